@@ -1,0 +1,1 @@
+"""Tables -> figures. Each function returns a matplotlib figure and writes nothing."""

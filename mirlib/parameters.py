@@ -1,0 +1,109 @@
+"""The notebooks' parameters: one name, type, default and meaning each.
+
+Light to import, since the command line checks parameters before it starts anything.
+"""
+
+import difflib
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from mirlib.errors import InputError
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _split_commas(value: Any) -> Any:
+    items = [value] if isinstance(value, str) else _as_list(value)
+    return [name.strip() for item in items for name in str(item).split(",") if name.strip()]
+
+
+Values = Annotated[list[str], BeforeValidator(_as_list)]  # labels may hold commas
+Names = Annotated[list[str], BeforeValidator(_split_commas)]
+
+
+class Group(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, frozen=True)
+
+
+class CohortOptions(Group):
+    """The keyword arguments of `load_cohort`, and the command line's cohort options."""
+
+    sheet: str | None = Field(None, description="sample sheet, if the labels are in another file")
+    labels: str | None = Field(None, description="column that holds the classes")
+    normal: Values | None = Field(None, description="label or labels of the normal samples")
+    cancer: Values | None = Field(None, description="label or labels of the cancer samples")
+    patients: str | None = Field(None, description="column that names each sample's patient")
+    scale: Literal["counts", "linear", "log", "ct"] | None = Field(
+        None, description="counts, linear, log or ct"
+    )
+    references: Names | None = Field(None, description="features to normalise each sample against")
+    worksheet: str | None = Field(None, description="worksheet of an Excel file")
+    sheet_id: str | None = Field(None, description="column of the sheet that names the samples")
+    platform: str | None = Field(None, description="GEO platform file that names the probes")
+    exclude: Names | None = Field(None, description="samples to leave out")
+    min_depth: float | None = Field(None, ge=0, description="leave out samples with fewer reads")
+
+
+class RunOptions(Group):
+    source: str = Field("lung", description="a file, a folder, a GEO accession or a cohort's name")
+    seed: int = Field(0, ge=0, lt=2**32, description="seed of every random choice")
+    out: str | None = Field(None, description="folder for the tables and figures")
+    n_jobs: int | None = Field(None, ge=-1, description="cores to use (default: all)")
+    scheduler: str | None = Field(None, description="address of a Dask scheduler")
+
+
+class SearchOptions(Group):
+    max_markers: int = Field(5, ge=1, le=50, description="largest panel")
+    n_runs: int = Field(10, ge=1, description="independent runs of the search")
+    population: int | None = Field(None, ge=1, description="panels in a generation")
+    generations: int | None = Field(None, ge=0, description="generations in a run")
+    force_in: Names | None = Field(None, description="miRNAs that the panel must hold")
+    force_out: Names | None = Field(None, description="miRNAs that the panel must not hold")
+
+
+class SingleOptions(Group):
+    n_mirnas: int = Field(50, ge=1, description="miRNAs that the t-test keeps in each fold")
+
+
+class ValidationOptions(Group):
+    folds: int = Field(5, ge=2, description="outer folds")
+    repeats: int = Field(2, ge=1, description="repeats of the outer folds")
+
+
+class BiologyOptions(Group):
+    pathways: str = Field("wikipathways", description="pathway collection, or a GMT file")
+
+
+class PanelOptions(Group):
+    panel: str | None = Field(None, description="a saved panel.json")
+
+
+class Parameters(
+    RunOptions,
+    CohortOptions,
+    SearchOptions,
+    SingleOptions,
+    ValidationOptions,
+    BiologyOptions,
+    PanelOptions,
+):
+    """Every parameter of every shipped notebook."""
+
+
+def checked(values: Mapping[str, Any]) -> Parameters:
+    """`values` in their proper types. An unknown name or an unfit value is an `InputError`."""
+    for name in values.keys() - Parameters.model_fields.keys():
+        close = difflib.get_close_matches(name, Parameters.model_fields, n=1)
+        hint = f"Did you mean {close[0]}?" if close else "See docs/parameters.md."
+        raise InputError(f"There is no parameter {name!r}. {hint}")
+    try:
+        return Parameters(**values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(
+            f"Parameter {first['loc'][0]} cannot be {first['input']!r}. {first['msg']}."
+        ) from None

@@ -1,0 +1,1 @@
+"""Tables and figures -> executed notebooks, result folders and pages."""

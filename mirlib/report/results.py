@@ -1,0 +1,75 @@
+"""Show a table, figure or sentence in a notebook, and keep it in the run's folder."""
+
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from mirlib.report.text import csv_text, fill
+
+
+def say(template: str, /, **values: Any) -> None:
+    """Show a sentence made from a result. Values go in `{fields}`, never in the template."""
+    display({"text/markdown": str(fill(template, **values))}, raw=True)
+
+
+def show(table: pd.DataFrame, rows: int = 20) -> None:
+    """Show the first `rows` of a table, with three digits, as text too so that nbval compares it."""
+    style: dict[str, Any] = {"index": _has_labels(table), "float_format": _number, "na_rep": ""}
+    head = table.head(rows)
+    rest = f"The first {rows} of {len(table):,} rows." if len(table) > rows else ""
+    html = (
+        f'<div class="tex2jax_ignore mathjax_ignore">{head.to_html(**style, border=0)}{rest}</div>'
+    )
+    display(
+        {"text/plain": f"{head.to_string(**style)}\n{rest}".rstrip(), "text/html": html}, raw=True
+    )
+
+
+@dataclass(frozen=True)
+class Results:
+    """A run's folder. With no folder, things are only shown."""
+
+    folder: Path | None
+
+    def table(self, name: str, table: pd.DataFrame, rows: int = 20) -> None:
+        """Keep all of `table` as tables/NAME.csv, and show its first `rows` (none if 0)."""
+        self.write(f"tables/{name}.csv", csv_text(table, _has_labels(table)).encode())
+        if rows:
+            show(table, rows)
+
+    def figure(self, name: str, figure: Figure) -> None:
+        """Keep `figure` as figures/NAME.png, and show it."""
+        image = BytesIO()
+        figure.savefig(image, format="png", dpi=120)
+        plt.close(figure)
+        self.write(f"figures/{name}.png", image.getvalue())
+        display(
+            {"image/png": image.getvalue(), "text/plain": f"<Figure {name}>"},
+            metadata={"image/png": {"width": round(96 * figure.get_figwidth())}},
+            raw=True,
+        )
+
+    def write(self, name: str, content: bytes) -> None:
+        """Write a file whole or not at all."""
+        if self.folder is not None:
+            path = self.folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial = path.with_name(f".{path.name}.partial")
+            partial.write_bytes(content)
+            partial.replace(path)
+
+
+def _has_labels(table: pd.DataFrame) -> bool:
+    return any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
+
+
+def _number(value: float) -> str:
+    if 0 < abs(value) < 0.001:
+        return f"{value:.1e}"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"

@@ -1,0 +1,34 @@
+import os
+import tempfile
+from pathlib import Path
+
+import matplotlib
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+
+# Results start from an empty cache; machine code is kept between test runs.
+_cache = tempfile.TemporaryDirectory(prefix="mirlib-tests-")
+os.environ["MIRLIB_CACHE"] = _cache.name
+os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".numba_cache"))
+
+matplotlib.use("Agg")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real files that may not be redistributed."""
+    if not SHARED.is_dir():
+        pytest.skip("needs the real files in ../shared, which cannot be redistributed")
+    return SHARED
+
+
+@pytest.fixture
+def mirror(shared, monkeypatch):
+    """Lets named cohorts and annotation load without a download."""
+    monkeypatch.setenv("MIRLIB_DATA", str(shared / "data" / "mirror"))
+    return shared / "data" / "mirror"
