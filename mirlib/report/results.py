@@ -19,7 +19,7 @@ def say(template: str, /, **values: Any) -> None:
 
 
 def show(table: pd.DataFrame, rows: int = 20) -> None:
-    """Show the first `rows` of a table, with three digits, as text too so that nbval compares it."""
+    """Show the first `rows` of a table, as plain text too, so that nbval compares it."""
     style: dict[str, Any] = {"index": _has_labels(table), "float_format": _number, "na_rep": ""}
     head = table.head(rows)
     rest = f"The first {rows} of {len(table):,} rows." if len(table) > rows else ""
