@@ -32,3 +32,16 @@ def mirror(shared, monkeypatch):
     """Lets named cohorts and annotation load without a download."""
     monkeypatch.setenv("MIRLIB_DATA", str(shared / "data" / "mirror"))
     return shared / "data" / "mirror"
+
+
+@pytest.fixture
+def command(capsys):
+    """Calls `mirlib ARGUMENTS` in this process, and returns its status, output and errors."""
+    from mirlib.cli import main
+
+    def call(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return stop.value.code, *capsys.readouterr()
+
+    return call

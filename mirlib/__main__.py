@@ -1,0 +1,3 @@
+from mirlib.cli import main
+
+main()

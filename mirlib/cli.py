@@ -1,0 +1,43 @@
+"""The `mirlib` command."""
+
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from mirlib import __version__
+from mirlib.errors import InputError
+
+# Each is the function of that name in mirlib/commands/NAME.py.
+COMMANDS: list[str] = [
+    # commands
+]
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for name in COMMANDS:
+    app.command(name)(getattr(import_module(f"mirlib.commands.{name}"), name))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"mirlib {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Find and check microRNA markers of cancer. For research only."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Bad input ends with status 2, and a refusal by the system with status 1."""
+    try:
+        app(arguments, prog_name="mirlib")
+    except (InputError, OSError) as error:
+        print(f"mirlib: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
