@@ -1,28 +1,44 @@
 """Spread runs, folds and permutations over local cores or a Dask cluster."""
 
+import os
+import threading
+import time
+import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
+from joblib.parallel import LokyBackend, get_active_backend
+
+from mirlib.errors import InputError
+from mirlib.paths import source_digest
+from mirlib.progress import tracked
 
 S = TypeVar("S")
 T = TypeVar("T")
-_n_jobs: ContextVar[int] = ContextVar("n_jobs", default=-1)
-_in_task: ContextVar[bool] = ContextVar("in_task", default=False)
+POOL_SECONDS = 4.0  # about what it costs to start local workers
+CLUSTER_SECONDS = 15  # to reach the scheduler, and again for its first worker
+
+
+class _State(threading.local):
+    n_jobs = -1
+    client: Any = None
+    in_task = False
+    seconds_alone = 0.0
+
+
+_state = _State()
 
 
 @contextmanager
 def workers(n_jobs: int | None = None, scheduler: str | None = None) -> Iterator[None]:
     """Inside this block, use `n_jobs` local cores (default: all) or the Dask `scheduler`."""
     with ExitStack() as stack:
-        stack.callback(_n_jobs.reset, _n_jobs.set(n_jobs or -1))
-        if scheduler:
-            from distributed import Client
-
-            stack.enter_context(Client(scheduler))
-            stack.enter_context(parallel_config(backend="dask"))
+        client = stack.enter_context(_cluster(scheduler)) if scheduler else None
+        stack.enter_context(_state_with(n_jobs=-1 if client else n_jobs or -1, client=client))
         yield
 
 
@@ -37,15 +53,87 @@ def parallel_map(
     Each item carries its own seed, so the workers never affect a result. `label` names the work
     in the progress display.
     """
-    n_jobs = n_jobs or _n_jobs.get()
-    if _in_task.get() or n_jobs == 1:  # nested pools hang under Dask
-        return [_task(function, item) for item in items]
-    return Parallel(n_jobs)(delayed(_task)(function, item) for item in items)
+    if _state.in_task:  # nested pools hang under Dask
+        return [function(item) for item in items]
+    # The data travels inside each task. Passed as an argument, joblib would park it on one Dask
+    # worker, and it would be lost with that worker.
+    tasks = deque(partial(_task, function, item) for item in items)
+    return list(tracked(_results(tasks, n_jobs), len(tasks), label))
+
+
+def _results(tasks: deque[partial[T]], n_jobs: int | None) -> Iterator[T]:
+    """Unless `n_jobs` asks for them, local workers start only once the work has proved long."""
+    local = not _state.client and isinstance(get_active_backend()[0], LokyBackend)
+    while tasks and local and not n_jobs and _state.seconds_alone < POOL_SECONDS:
+        start = time.monotonic()
+        yield tasks.popleft()()
+        _state.seconds_alone += time.monotonic() - start
+    n_jobs = n_jobs or _state.n_jobs
+    if n_jobs == 1 or (local and len(tasks) < 2):
+        yield from (task() for task in tasks)
+        return
+    with _backend(local):
+        # Copy-on-write, since Numba would compile everything again for read-only arrays.
+        pool = Parallel(n_jobs, return_as="generator", mmap_mode="c")
+        yield from pool(delayed(task)() for task in tasks)
 
 
 def _task(function: Callable[[S], T], item: S) -> T:
-    token = _in_task.set(True)
-    try:
+    with _state_with(in_task=True):
         return function(item)
+
+
+@contextmanager
+def _state_with(**values: Any) -> Iterator[None]:
+    before = {name: getattr(_state, name) for name in values}
+    vars(_state).update(values)
+    try:
+        yield
     finally:
-        _in_task.reset(token)
+        vars(_state).update(before)
+
+
+@contextmanager
+def _backend(local: bool) -> Iterator[None]:
+    """Our pool or cluster; failing both, whichever backend the caller gave joblib."""
+    with ExitStack() as stack:
+        if local:
+            stack.enter_context(
+                parallel_config("loky", initializer=_follow, initargs=[os.getpid()])
+            )
+        elif _state.client:
+            stack.enter_context(parallel_config("dask", client=_state.client))
+            stack.enter_context(warnings.catch_warnings())
+            warnings.filterwarnings("ignore", "Sending large graph")
+        yield
+
+
+def _follow(parent: int) -> None:
+    """End this worker when its parent ends, even if that was killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Any]:
+    """A client of a Dask cluster whose workers run the same mirlib as this process."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A scheduler needs Dask: install mirlib with its extra [dask].") from None
+    with ExitStack() as stack:
+        try:
+            client = Client(address, timeout=CLUSTER_SECONDS, set_as_default=False)
+            stack.enter_context(client).wait_for_workers(1, timeout=CLUSTER_SECONDS)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot use the Dask scheduler at {address}: {error}") from None
+        digests = client.run(lambda: source_digest(), on_error="return")
+        for worker, digest in digests.items():
+            if digest != source_digest() and not isinstance(digest, OSError):  # OSError: it left
+                raise InputError(f"The Dask worker {worker} needs the same mirlib as this machine.")
+        yield client

@@ -1,4 +1,4 @@
-"""Where the shipped files and the cache live."""
+"""Where the shipped files and the cache live, and how a file is checked and written."""
 
 import hashlib
 import os
@@ -24,3 +24,20 @@ def source_digest(folder: Path = PACKAGE) -> str:
     """A checksum of the Python files below `folder`."""
     sources = b"".join(path.read_bytes() for path in sorted(folder.rglob("*.py")))
     return hashlib.sha256(sources).hexdigest()[:16]
+
+
+def checksum(path: Path) -> str:
+    """A file's SHA-256."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write a file whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -10,6 +10,7 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from mirlib.paths import write_whole
 from mirlib.report.text import csv_text, fill
 
 
@@ -58,11 +59,7 @@ class Results:
     def write(self, name: str, content: bytes) -> None:
         """Write a file whole or not at all."""
         if self.folder is not None:
-            path = self.folder / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial = path.with_name(f".{path.name}.partial")
-            partial.write_bytes(content)
-            partial.replace(path)
+            write_whole(self.folder / name, content)
 
 
 def _has_labels(table: pd.DataFrame) -> bool:
