@@ -9,7 +9,7 @@ import numba
 from mirlib.paths import PACKAGE, cache_folder, source_digest
 
 
-def jit(function: Callable[..., Any]) -> Any:
+def jit(function: Callable[..., Any], **options: Any) -> Any:
     """Compile `function`, and keep the machine code outside the installation.
 
     There is no fastmath: arithmetic in a fixed order gives the same bits on every processor.
@@ -19,6 +19,11 @@ def jit(function: Callable[..., Any]) -> Any:
     # Numba notices edits to a function's own file only, not to the solver that it calls.
     numba.config.CACHE_DIR = str(base / source_digest(PACKAGE / "svm"))  # type: ignore[attr-defined]
     try:
-        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+        return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
     finally:
         numba.config.CACHE_DIR = chosen  # type: ignore[attr-defined]
+
+
+def inner(function: Callable[..., Any]) -> Any:
+    """`jit` for inner loops that allocate nothing: inlined, and with no reference counting."""
+    return jit(function, _nrt=False, forceinline=True)

@@ -1,0 +1,172 @@
+"""The multiobjective genetic algorithm as a scikit-learn estimator."""
+
+import difflib
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
+from sklearn.svm import SVC
+
+from mirlib.errors import InputError
+from mirlib.parallel import parallel_map
+from mirlib.preprocessing import snr_filter, standardise_samples
+from mirlib.selection import paper, robust
+from mirlib.selection.base import PanelClassifier, smooth_svm
+from mirlib.selection.search import Search
+
+
+class MOGASelector(PanelClassifier):
+    """Choose a few miRNAs by NSGA-II around an SVM, and classify with them.
+
+    `X` is samples x miRNAs on a log scale, and may have gaps. Filtering and scaling are learned in
+    `fit`. One `random_state` gives one result, whatever `n_jobs` is.
+
+    Parameters
+    ----------
+    protocol : "robust", or "paper" for the published recipe, which may find no marker at all.
+    max_markers : the largest panel. The paper's protocol has no limit.
+    n_runs : independent runs, whose panels are merged into one.
+    population, generations, crossover, mutation : of NSGA-II; None is the protocol's own value.
+        `mutation` is the probability that a bit flips.
+    force_in, force_out : names or column numbers that the panel must, or must not, hold.
+    classifier : any scikit-learn classifier in place of the SVM. It is refitted for each left-out
+        sample, which is about a thousand times slower.
+    subsample : the most samples that one run sees; None is 100, or all for the paper's protocol.
+    prefiltered : `X` is already filtered and normalised, so that every column is a candidate.
+
+    Attributes
+    ----------
+    markers_ : the panel's names, best first.
+    frequency_ : for each miRNA, the share of runs that chose it.
+    candidates_ : the columns that passed the filter.
+    runs_ : each run's last front, pick and history.
+    C_ : the mean of the runs' C.
+    search_score_ : the balanced accuracy that the runs claim for their picks. It is optimistic.
+    """
+
+    def __init__(
+        self,
+        protocol: str = "robust",
+        max_markers: int = 5,
+        n_runs: int = 10,
+        population: int | None = None,
+        generations: int | None = None,
+        crossover: float = 0.9,
+        mutation: float | None = None,
+        force_in: Sequence[str | int] | None = None,
+        force_out: Sequence[str | int] | None = None,
+        classifier: Any = None,
+        subsample: int | None = None,
+        prefiltered: bool = False,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | np.random.Generator | None = None,
+    ) -> None:
+        self.protocol = protocol
+        self.max_markers = max_markers
+        self.n_runs = n_runs
+        self.population = population
+        self.generations = generations
+        self.crossover = crossover
+        self.mutation = mutation
+        self.force_in = force_in
+        self.force_out = force_out
+        self.classifier = classifier
+        self.subsample = subsample
+        self.prefiltered = prefiltered
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _choose(self, X: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:
+        self._check_settings()
+        self.search_ = self._search(X, y, patients)
+        self.candidates_ = self.search_.candidates
+        seeds = np.random.default_rng(self.random_state).integers(2**63, size=self.n_runs)
+        self.runs_ = parallel_map(self.search_.run, seeds, self.n_jobs, label="Search runs")
+        frequency = np.zeros(X.shape[1])
+        frequency[self.candidates_] = self.search_.frequency(self.runs_)
+        self.frequency_ = pd.Series(frequency, index=self._names(), name="frequency")
+        self.C_ = float(np.mean([run.C for run in self.runs_]))
+        self.search_score_ = float(np.mean([run.score for run in self.runs_]))
+        return self.candidates_[self.search_.consensus(self.runs_)]
+
+    def _search(self, X: np.ndarray, y: np.ndarray, patients: np.ndarray) -> Search:
+        forced, candidates = self._candidates(X, y)
+        kind: type[Search]
+        settings: dict[str, Any]
+        if self.protocol == "paper":
+            kind, largest = paper.PaperSearch, len(candidates)
+            settings = {"population": 50, "generations": 100, "mutation": 0.1, "subsample": len(y)}
+        else:
+            kind, largest = robust.RobustSearch, min(self.max_markers, len(candidates))
+            mutation = min(1 / len(candidates), 0.5)
+            settings = {"population": 30, "generations": 20, "mutation": mutation, "subsample": 100}
+        given = {name: value for name in settings if (value := getattr(self, name)) is not None}
+        settings |= given | {"crossover": self.crossover, "classifier": self.classifier}
+        return kind(X[:, candidates], y, patients, candidates, len(forced), largest, **settings)
+
+    def _candidates(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The forced columns, and those followed by the others that pass the filter."""
+        forced, barred = self._columns("force_in"), self._columns("force_out")
+        if len(both := np.intersect1d(forced, barred)):
+            raise InputError(f"{self._names()[both[0]]} is in both force_in and force_out.")
+        if self.protocol == "robust" and len(forced) > self.max_markers:
+            raise InputError(f"force_in has {len(forced)} miRNAs: raise max_markers to hold them.")
+        pool = np.setdiff1d(
+            np.flatnonzero(self.detected_ | self.prefiltered), np.r_[forced, barred]
+        )
+        if not len(pool) + len(forced):
+            raise InputError("force_out leaves no detected miRNA to choose from.")
+        if len(pool) and not self.prefiltered:
+            if self.protocol == "paper":
+                pool = pool[snr_filter(X[:, pool], y)]
+            else:
+                pool = pool[robust.shortlist(X[:, pool], y, self.max_markers)]
+        return forced, np.r_[forced, pool]
+
+    def _columns(self, setting: str) -> np.ndarray:
+        given = getattr(self, setting)
+        wanted = [] if given is None else [given] if isinstance(given, str) else given
+        names = self._names()
+        lookup: dict[Any, int] = {name.casefold(): i for i, name in enumerate(names)}
+        lookup |= {name: i for i, name in enumerate(names)} | {i: i for i in range(len(names))}
+        columns = [lookup.get(name, lookup.get(str(name).casefold())) for name in wanted]
+        if None in columns:
+            name = wanted[columns.index(None)]
+            close = difflib.get_close_matches(str(name), names)
+            hint = f" Similar names: {', '.join(close)}." if close else ""
+            raise InputError(f"{setting} names {name!r}, which is not among the miRNAs.{hint}")
+        return np.array(list(dict.fromkeys(columns)), dtype=int)
+
+    def _prepare(self, X: np.ndarray) -> np.ndarray:
+        filled = super()._prepare(X)
+        if self.protocol != "paper" or self.prefiltered or self.detected_.sum() < 3:
+            return filled
+        # Only detected miRNAs: an all-zero column would come to carry each sample's mean and SD.
+        filled[:, self.detected_] = standardise_samples(filled[:, self.detected_])
+        return filled
+
+    def _classifier(self) -> Any:
+        if not len(self.panel_):
+            return DummyClassifier(strategy="uniform")  # scores 0, so that every call is normal
+        if self.classifier is not None:
+            return clone(self.classifier)
+        if self.protocol == "paper":
+            return SVC(C=self.C_, gamma=paper.GAMMA / len(self.panel_))
+        return smooth_svm(len(self.panel_))
+
+    def _check_settings(self) -> None:
+        if self.protocol not in ("robust", "paper"):
+            raise InputError(f'protocol must be "robust" or "paper", not {self.protocol!r}.')
+        counts = {"max_markers": 1, "n_runs": 1, "population": 1, "generations": 0, "subsample": 4}
+        for name, least in counts.items():
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, Integral) and int(value) >= least):
+                raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
+        for name in ("crossover", "mutation"):
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, Real) and 0 <= float(value) <= 1):
+                raise InputError(f"{name} must be a probability, not {value!r}.")

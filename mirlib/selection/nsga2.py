@@ -1,0 +1,97 @@
+"""NSGA-II (Deb et al. 2002) on a DEAP toolbox, one whole generation at a time.
+
+A generation's chromosomes are the rows of a boolean matrix, and all three objectives are minimised.
+The toolbox supplies `spawn(size)`, `vary(parents)` and `evaluate(chromosomes)`.
+"""
+
+from dataclasses import dataclass
+
+import moocore
+import numpy as np
+from deap import base
+from deap.tools.emo import assignCrowdingDist
+
+
+class Objectives(base.Fitness):
+    """Loss on the cancer samples, loss on the normal samples, and panel size."""
+
+    weights = (-1.0, -1.0, -1.0)
+
+
+@dataclass(slots=True)
+class Candidate:
+    genes: bytes
+    fitness: Objectives
+
+
+@dataclass(frozen=True)
+class Evolution:
+    chromosomes: np.ndarray  # the last front
+    objectives: np.ndarray  # theirs
+    history: list[np.ndarray]  # each generation's objectives
+    evaluations: int  # distinct chromosomes evaluated
+
+
+def evolve(
+    toolbox: base.Toolbox, size: int, generations: int, rng: np.random.Generator
+) -> Evolution:
+    """Breed `size` children a generation, and keep the best `size` of parents and children."""
+    seen: set[bytes] = set()
+    population, objectives = select(_newcomers(toolbox, toolbox.spawn(size), seen), size)
+    history = [objectives]
+    for _ in range(generations):
+        # The population is sorted best first, so the lower position wins a crowded tournament.
+        winners = rng.integers(len(population), size=(2, size + size % 2)).min(axis=0)
+        children = toolbox.vary(_chromosomes(population)[winners])[:size]
+        population, objectives = select(_newcomers(toolbox, children, seen) + population, size)
+        history.append(objectives)
+    front = moocore.is_nondominated(objectives, keep_weakly=True)
+    return Evolution(_chromosomes(population)[front], objectives[front], history, len(seen))
+
+
+def select(candidates: list[Candidate], size: int) -> tuple[list[Candidate], np.ndarray]:
+    """The survivors, by front and then by crowding distance, and their objectives.
+
+    This is DEAP's `selNSGA2`, but for the sorting into fronts: in Python that costs more than the
+    SVMs do, so it is left to moocore, DEAP's own compiled dependency.
+    """
+    objectives = -np.array([candidate.fitness.wvalues for candidate in candidates])
+    ranks = moocore.pareto_rank(objectives)
+    order: list[int] = []
+    for rank in range(ranks.min(), ranks.max() + 1):
+        front = np.flatnonzero(ranks == rank).tolist()
+        if len(front) > 2:  # fewer are all at the ends
+            assignCrowdingDist([candidates[i] for i in front])
+            front.sort(key=lambda i: -candidates[i].fitness.crowding_dist)
+        order += front[: size - len(order)]
+        if len(order) == size:
+            break
+    return [candidates[i] for i in order], objectives[order]
+
+
+def breed(
+    parents: np.ndarray, crossover: float, mutation: float, rng: np.random.Generator
+) -> np.ndarray:
+    """Uniform crossover of pairs of rows, then a flip of each bit with probability `mutation`."""
+    mothers, fathers = parents[::2], parents[1::2]
+    swap = (mothers ^ fathers) & rng.integers(2, size=mothers.shape, dtype=bool)
+    swap[rng.random(len(swap)) >= crossover] = False
+    children = np.concatenate([mothers ^ swap, fathers ^ swap])
+    return children ^ (rng.random(children.shape, dtype=np.float32) < mutation)
+
+
+def _newcomers(toolbox: base.Toolbox, chromosomes: np.ndarray, seen: set[bytes]) -> list[Candidate]:
+    """The chromosomes that this run has not met yet, evaluated. Copies would only crowd it."""
+    rows = np.ascontiguousarray(chromosomes).view(f"V{chromosomes.shape[1]}").ravel().tolist()
+    fresh = [Candidate(genes, Objectives()) for genes in dict.fromkeys(rows) if genes not in seen]
+    if fresh:
+        weighted = toolbox.evaluate(_chromosomes(fresh)) * Objectives.weights
+        for candidate, values in zip(fresh, weighted.tolist(), strict=True):
+            candidate.fitness.wvalues = tuple(values)
+        seen.update(rows)
+    return fresh
+
+
+def _chromosomes(candidates: list[Candidate]) -> np.ndarray:
+    genes = bytearray().join([candidate.genes for candidate in candidates])
+    return np.frombuffer(genes, dtype=bool).reshape(len(candidates), -1)
