@@ -72,6 +72,8 @@ class SingleOptions(Group):
 class ValidationOptions(Group):
     folds: int = Field(5, ge=2, description="outer folds")
     repeats: int = Field(2, ge=1, description="repeats of the outer folds")
+    permutations: int = Field(99, ge=19, description="shuffles of the labels, at most")
+    n_subsets: int = Field(10_000, ge=1, le=10**6, description="random panels to compare with")
 
 
 class BiologyOptions(Group):
