@@ -1,0 +1,1 @@
+"""How well a way of choosing markers does on unseen patients, and whether that is luck."""

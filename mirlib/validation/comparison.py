@@ -1,0 +1,100 @@
+"""Selectors side by side: on the second paper's one split, and over the outer folds."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mirlib.cohort import Cohort
+from mirlib.selection.penalised import LassoSVM, ScadSVM
+from mirlib.selection.rivals import (
+    AllCandidates,
+    LassoPathSelector,
+    RankSumSelector,
+    SNRSelector,
+    TTestSelector,
+)
+from mirlib.validation.intervals import advantage, estimate, held_out
+from mirlib.validation.nested import Nested
+from mirlib.validation.randomisation import Randomisation, randomisation_test
+
+DEFAULT, PAPER = "MOGA, robust", "MOGA, paper"
+TABLE_II = ["sensitivity", "specificity", "accuracy", "auc", "f1"]
+
+
+def rivals(n_markers: int, seed: int = 0) -> dict[str, Any]:
+    """Every rival, unfitted. The first four choose `n_markers`; the others set their own size."""
+    return {
+        "SNR": SNRSelector(n_markers),
+        "t-test": TTestSelector(n_markers),
+        "rank-sum": RankSumSelector(n_markers),
+        "lasso path": LassoPathSelector(n_markers),
+        "LASSO SVM": LassoSVM(seed),
+        "SCAD SVM": ScadSVM(seed),
+        "all candidates": AllCandidates(),
+    }
+
+
+def scored(fitted: Any, test: Cohort) -> pd.DataFrame:
+    """`fitted`'s scores on `test`, in the form that `estimate` takes."""
+    return held_out(test.is_cancer, fitted.decision_function(test.expression), test.patients)
+
+
+def table_ii(selectors: dict[str, Any], test: Cohort) -> pd.DataFrame:
+    """A row for each fitted selector: its size, and each measure on `test` with its interval."""
+    rows = {
+        name: {"markers": len(fitted.markers_)} | _flat(estimate(scored(fitted, test)), TABLE_II)
+        for name, fitted in selectors.items()
+    }
+    return _by_selector(rows)
+
+
+def randomisation_tests(
+    selectors: dict[str, Any], train: Cohort, test: Cohort, n_subsets: int = 10_000, seed: int = 0
+) -> dict[str, Randomisation]:
+    """The test of each fitted selector that took some of its candidates, but not all."""
+    return {
+        name: randomisation_test(fitted, train, test, n_subsets, seed)
+        for name, fitted in selectors.items()
+        if 0 < len(fitted.markers_) < len(fitted.candidates_)
+    }
+
+
+def randomisation_table(tests: dict[str, Randomisation]) -> pd.DataFrame:
+    rows = {
+        name: {
+            "accuracy": test.accuracy,
+            "random_mean": test.random.mean(),
+            "p_value": test.p_value,
+            "share_better": test.share_better,
+        }
+        for name, test in tests.items()
+    }
+    return _by_selector(rows)
+
+
+def league_table(runs: dict[str, Nested]) -> pd.DataFrame:
+    """A row for each selector: mean size, nested estimates, and its `advantage` over the first."""
+    first = next(iter(runs.values()))
+    rows = {
+        name: {"markers": np.mean([len(panel) for panel in run.panels])}
+        | _flat(run.estimate, ["balanced_accuracy", "auc"])
+        | _flat(pd.DataFrame({"advantage": advantage(run.scores, first.scores)}).T, ["advantage"])
+        for name, run in runs.items()
+    }
+    table = _by_selector(rows)
+    table.loc[table.index[0], ["advantage", "advantage_low", "advantage_high"]] = np.nan
+    return table
+
+
+def _flat(estimates: pd.DataFrame, measures: list[str]) -> dict[str, float]:
+    suffixes = {"estimate": "", "low": "_low", "high": "_high"}
+    return {
+        measure + suffix: estimates.at[measure, column]
+        for measure in measures
+        for column, suffix in suffixes.items()
+    }
+
+
+def _by_selector(rows: dict[str, Any]) -> pd.DataFrame:
+    return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="selector"))
