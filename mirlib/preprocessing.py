@@ -39,12 +39,16 @@ def fill_gaps(X: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def detected(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Mask of the miRNAs that stand above their own floor in half of one class's samples.
+    """Mask of the miRNAs that stand clear of the floor in half of one class's samples.
 
-    Undetected values pile up at a miRNA's lowest value, whatever the scale. A gap counts as not
-    detected. One class is enough, since a miRNA that only tumours express is a fine marker.
+    Clear means above the miRNA's own lowest value, where undetected values pile up, and twofold
+    above the lowest value of all (a tenth of the whole range, if that is less). For sequencing that
+    is one read per million. A gap counts as not detected. One class is enough, since a miRNA that
+    only tumours express is a fine marker.
     """
-    above = np.fmin.reduce(X, axis=0) < X
+    lowest = np.fmin.reduce(X, axis=0)
+    floor, top = np.fmin.reduce(lowest), np.fmax.reduce(X, axis=None)
+    above = np.maximum(lowest, floor + min(1.0, (top - floor) / 10)) < X
     return (above[y].mean(axis=0) >= 0.5) | (above[~y].mean(axis=0) >= 0.5)
 
 

@@ -49,6 +49,7 @@ def fitted_state(fit: Fit, tableau: Tableau) -> np.ndarray:
 def follow_path(fit: Fit, tableau: Tableau, state: np.ndarray, c: int, enough: float) -> float:
     """Sample `c`'s margin without it, or NaN where the path is singular. Changes `state`."""
     sign, left, count = fit.sign[c], abs(fit.coef[c]), tableau.n_fitted
+    rounding = 1e-9 * left
     fitted_column(tableau, c, state[RATE])
     if tableau.free[c]:
         if not sweep(tableau, count, c, True, c, state[RATE]):
@@ -61,10 +62,10 @@ def follow_path(fit: Fit, tableau: Tableau, state: np.ndarray, c: int, enough: f
         for k in range(state.shape[1]):
             state[VALUE, k] -= sign * step * state[RATE, k]
         margin = 1.0 + sign * state[VALUE, c]
-        if reach > left + 1e-9 * abs(fit.coef[c]) or (enough == 0 and margin < 0):
+        if reach > left + rounding or (enough == 0 and margin < 0):
             return margin
         left -= step
-        if margin - 2 * left > enough and room(fit, state, sign) > left * (1 + 1e-9):
+        if margin - 2 * left > enough and room(fit, state, sign) > left + rounding:
             return margin
         is_free = _is_free(state, p)
         if fit.low[p] < fit.coef[p] < fit.high[p] and not tableau.free[p]:
