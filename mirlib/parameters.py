@@ -67,6 +67,9 @@ class SearchOptions(Group):
 
 class SingleOptions(Group):
     n_mirnas: int = Field(50, ge=1, description="miRNAs that the t-test keeps in each fold")
+    mirnas: Names | None = Field(None, description="a fixed list, in place of the t-test's")
+    linear: bool = Field(False, description="judge the levels before the logarithm")
+    svm_samples: int = Field(500, ge=20, le=5000, description="subsample for the per-miRNA SVM")
 
 
 class ValidationOptions(Group):

@@ -1,5 +1,9 @@
 """What is learned from a training part before any model. Matrices are samples x miRNAs."""
 
+import difflib
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -23,6 +27,21 @@ def patient_codes(groups: ArrayLike | None, n_samples: int) -> np.ndarray:
     if len(codes) != n_samples or (codes < 0).any():
         raise InputError(f"groups must name a patient for each of the {n_samples} samples.")
     return codes
+
+
+def find_columns(mirnas: Iterable[object], given: Any, setting: str) -> np.ndarray:
+    """The positions of the miRNAs that `setting` gives by name, in any case, or by position."""
+    wanted = [] if given is None else [given] if isinstance(given, str) else list(given)
+    names = [str(name) for name in mirnas]
+    lookup: dict[Any, int] = {name.casefold(): i for i, name in enumerate(names)}
+    lookup |= {name: i for i, name in enumerate(names)} | {i: i for i in range(len(names))}
+    columns = [lookup.get(name, lookup.get(str(name).casefold())) for name in wanted]
+    if None in columns:
+        name = wanted[columns.index(None)]
+        close = difflib.get_close_matches(str(name), names)
+        hint = f" Similar names: {', '.join(close)}." if close else ""
+        raise InputError(f"{setting} names {name!r}, which is not among the miRNAs.{hint}")
+    return np.array(list(dict.fromkeys(columns)), dtype=int)
 
 
 def medians(X: np.ndarray) -> np.ndarray:

@@ -28,7 +28,41 @@ def fit_cohort(estimator: Any, cohort: Cohort) -> Any:
     return clone(estimator).fit(cohort.expression, cohort.is_cancer, groups=cohort.patients)
 
 
-class PanelClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
+class TwoClassSelector(ClassifierMixin, SelectorMixin, BaseEstimator):
+    """scikit-learn's conventions, for an estimator that has a `panel_` and a `decision_function`."""
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        is_cancer = self.decision_function(X) > 0
+        return self.classes_[is_cancer.astype(int)]
+
+    def _learn_classes(self, labels: np.ndarray) -> np.ndarray:
+        check_classification_targets(labels)
+        self.classes_, counts = np.unique(labels, return_counts=True)
+        if len(counts) > 2:
+            raise InputError("Only binary classification is supported: 1 is cancer, 0 is normal.")
+        if len(counts) < 2 or counts.min() < 2:
+            raise InputError(
+                "Choosing markers needs at least 2 samples of each of two classes; "
+                f"got {len(counts)} class(es), the smallest with {counts.min()} sample(s)."
+            )
+        return labels == self.classes_[1]
+
+    def _names(self) -> np.ndarray:
+        numbered = [f"x{column}" for column in range(self.n_features_in_)]
+        return np.asarray(getattr(self, "feature_names_in_", numbered), dtype=object)
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return np.isin(np.arange(self.n_features_in_), self.panel_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class PanelClassifier(TwoClassSelector):
     """A selector that also classifies. Subclasses say how to `_choose`. `X` is samples x miRNAs.
 
     Attributes
@@ -64,10 +98,6 @@ class PanelClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
         markers = (self._prepare(values)[:, self.panel_] - self.mean_) / self.scale_
         return cancer_score(self.classifier_, markers)
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        is_cancer = self.decision_function(X) > 0
-        return self.classes_[is_cancer.astype(int)]
-
     def _choose(self, X: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:
         """The markers' columns, best first, from among `detected_`. `X` has no gaps."""
         raise NotImplementedError
@@ -77,32 +107,6 @@ class PanelClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
 
     def _prepare(self, X: np.ndarray) -> np.ndarray:
         return fill_gaps(X, self.medians_)
-
-    def _learn_classes(self, labels: np.ndarray) -> np.ndarray:
-        check_classification_targets(labels)
-        self.classes_, counts = np.unique(labels, return_counts=True)
-        if len(counts) > 2:
-            raise InputError("Only binary classification is supported: 1 is cancer, 0 is normal.")
-        if len(counts) < 2 or counts.min() < 2:
-            raise InputError(
-                "Choosing markers needs at least 2 samples of each of two classes; "
-                f"got {len(counts)} class(es), the smallest with {counts.min()} sample(s)."
-            )
-        return labels == self.classes_[1]
-
-    def _names(self) -> np.ndarray:
-        numbered = [f"x{column}" for column in range(self.n_features_in_)]
-        return np.asarray(getattr(self, "feature_names_in_", numbered), dtype=object)
-
-    def _get_support_mask(self) -> np.ndarray:
-        check_is_fitted(self)
-        return np.isin(np.arange(self.n_features_in_), self.panel_)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        tags.input_tags.allow_nan = True
-        return tags
 
 
 def spread(X: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """The multiobjective genetic algorithm as a scikit-learn estimator."""
 
-import difflib
 from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
@@ -13,7 +12,7 @@ from sklearn.svm import SVC
 
 from mirlib.errors import InputError
 from mirlib.parallel import parallel_map
-from mirlib.preprocessing import snr_filter, standardise_samples
+from mirlib.preprocessing import find_columns, snr_filter, standardise_samples
 from mirlib.selection import paper, robust
 from mirlib.selection.base import PanelClassifier, smooth_svm
 from mirlib.selection.search import Search
@@ -110,7 +109,8 @@ class MOGASelector(PanelClassifier):
 
     def _candidates(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The forced columns, and those followed by the others that pass the filter."""
-        forced, barred = self._columns("force_in"), self._columns("force_out")
+        forced = find_columns(self._names(), self.force_in, "force_in")
+        barred = find_columns(self._names(), self.force_out, "force_out")
         if len(both := np.intersect1d(forced, barred)):
             raise InputError(f"{self._names()[both[0]]} is in both force_in and force_out.")
         if self.protocol == "robust" and len(forced) > self.max_markers:
@@ -126,20 +126,6 @@ class MOGASelector(PanelClassifier):
             else:
                 pool = pool[robust.shortlist(X[:, pool], y, self.max_markers)]
         return forced, np.r_[forced, pool]
-
-    def _columns(self, setting: str) -> np.ndarray:
-        given = getattr(self, setting)
-        wanted = [] if given is None else [given] if isinstance(given, str) else given
-        names = self._names()
-        lookup: dict[Any, int] = {name.casefold(): i for i, name in enumerate(names)}
-        lookup |= {name: i for i, name in enumerate(names)} | {i: i for i in range(len(names))}
-        columns = [lookup.get(name, lookup.get(str(name).casefold())) for name in wanted]
-        if None in columns:
-            name = wanted[columns.index(None)]
-            close = difflib.get_close_matches(str(name), names)
-            hint = f" Similar names: {', '.join(close)}." if close else ""
-            raise InputError(f"{setting} names {name!r}, which is not among the miRNAs.{hint}")
-        return np.array(list(dict.fromkeys(columns)), dtype=int)
 
     def _prepare(self, X: np.ndarray) -> np.ndarray:
         filled = super()._prepare(X)
