@@ -29,7 +29,7 @@ def fit_cohort(estimator: Any, cohort: Cohort) -> Any:
 
 
 class TwoClassSelector(ClassifierMixin, SelectorMixin, BaseEstimator):
-    """scikit-learn's conventions, for an estimator that has a `panel_` and a `decision_function`."""
+    """scikit-learn's conventions, for an estimator with a `panel_` and a `decision_function`."""
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         is_cancer = self.decision_function(X) > 0
