@@ -7,10 +7,13 @@ from typing import Annotated
 import typer
 
 from mirlib import __version__
-from mirlib.errors import InputError
+from mirlib.commands.options import join_pairs
+from mirlib.errors import InputError, RunError
 
 # Each is the function of that name in mirlib/commands/NAME.py.
 COMMANDS: list[str] = [
+    "run",
+    "notebooks",
     # commands
 ]
 
@@ -35,9 +38,9 @@ def about(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run a command. Bad input ends with status 2, and a refusal by the system with status 1."""
+    """Run a command. Bad input ends with status 2, and any other failure with status 1."""
     try:
-        app(arguments, prog_name="mirlib")
-    except (InputError, OSError) as error:
+        app(join_pairs(sys.argv[1:] if arguments is None else arguments), prog_name="mirlib")
+    except (InputError, RunError, OSError) as error:
         print(f"mirlib: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

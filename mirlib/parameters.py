@@ -4,7 +4,7 @@ Light to import, since the command line checks parameters before it starts anyth
 """
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -101,14 +101,20 @@ class Parameters(
 
 def checked(values: Mapping[str, Any]) -> Parameters:
     """`values` in their proper types. An unknown name or an unfit value is an `InputError`."""
-    for name in values.keys() - Parameters.model_fields.keys():
-        close = difflib.get_close_matches(name, Parameters.model_fields, n=1)
-        hint = f"Did you mean {close[0]}?" if close else "See docs/parameters.md."
-        raise InputError(f"There is no parameter {name!r}. {hint}")
+    for name in sorted(values.keys() - Parameters.model_fields.keys()):
+        raise unknown(name, Parameters.model_fields)
     try:
         return Parameters(**values)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(
-            f"Parameter {first['loc'][0]} cannot be {first['input']!r}. {first['msg']}."
-        ) from None
+        raise unfit(str(error.errors()[0]["loc"][0]), error) from None
+
+
+def unknown(name: str, known: Iterable[str]) -> InputError:
+    close = difflib.get_close_matches(name, known, n=1)
+    hint = f"Did you mean {close[0]}?" if close else "See docs/parameters.md."
+    return InputError(f"There is no parameter {name!r}. {hint}")
+
+
+def unfit(name: str, error: ValidationError) -> InputError:
+    first = error.errors()[0]
+    return InputError(f"Parameter {name} cannot be {first['input']!r}. {first['msg']}.")

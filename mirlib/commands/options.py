@@ -1,4 +1,4 @@
-"""The cohort options of every command, made from `CohortOptions`."""
+"""What the commands share: the cohort options, made from `CohortOptions`, and SOURCE."""
 
 import inspect
 from collections.abc import Callable
@@ -43,3 +43,14 @@ def _option(name: str) -> inspect.Parameter:
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option]
     )
+
+
+def join_pairs(arguments: list[str]) -> list[str]:
+    """`-p NAME VALUE` as `-p NAME=VALUE`, since a repeatable option takes one value in Typer."""
+    joined: list[str] = []
+    for argument in arguments:
+        if joined[-2:-1] in (["-p"], ["--parameter"]) and "=" not in joined[-1]:
+            joined[-1] += f"={argument}"
+        else:
+            joined.append(argument)
+    return joined

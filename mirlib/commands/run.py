@@ -1,0 +1,102 @@
+"""`mirlib run`."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from mirlib.commands.options import SOURCE_HELP, with_cohort_options
+from mirlib.errors import InputError
+
+RESULTS = Path("results")
+
+
+def _option(*names: str, metavar: str, about: str) -> Any:
+    return Option(*names, metavar=metavar, help=about, show_default=False)
+
+
+Sources = Annotated[
+    list[str] | None,
+    Argument(metavar="SOURCE", help=f"{SOURCE_HELP} Several, or a YAML file, make a batch."),
+]
+Out = Annotated[Path | None, _option(metavar="DIR", about="Default: results/NAME.")]
+Only = Annotated[
+    list[str] | None, _option(metavar="NOTEBOOK", about="Its number or name (repeatable).")
+]
+Pairs = Annotated[
+    list[str] | None,
+    _option("-p", "--parameter", metavar="NAME VALUE", about="Set a parameter (repeatable)."),
+]
+Copies = Annotated[Path | None, _option(metavar="DIR", about="Run the edited copies in DIR.")]
+Cores = Annotated[int | None, _option(metavar="N", about="Cores to use. Default: all.")]
+Scheduler = Annotated[str | None, _option(metavar="ADDRESS", about="Use this Dask scheduler.")]
+Again = Annotated[bool, Option("--again", help="Repeat runs that are finished and unchanged.")]
+
+
+@with_cohort_options
+def run(
+    sources: Sources = None,
+    out: Out = None,
+    only: Only = None,
+    pairs: Pairs = None,
+    notebooks: Copies = None,
+    n_jobs: Cores = None,
+    scheduler: Scheduler = None,
+    again: Again = False,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Run the notebooks on a cohort (default: lung), and write a report."""
+    from mirlib.report.notebooks import Course
+
+    cores = {"n_jobs": n_jobs, "scheduler": scheduler}
+    typed = _typed(pairs or [], options | {name: v for name, v in cores.items() if v is not None})
+    sources = [*(sources or []), *([typed.pop("source")] if "source" in typed else [])]
+    with _terminated_like_interrupted():
+        print(_run(Course.of(notebooks, only or []), sources, typed, out, again) / "index.html")
+
+
+def _run(
+    course: Any, sources: list[str], typed: dict[str, Any], out: Path | None, again: bool
+) -> Path:
+    from mirlib.report.plan import folder_name, is_batch_file, plan
+    from mirlib.report.settings import settle
+
+    if len(sources) > 1 or any(map(is_batch_file, sources)):
+        runs = {name: settle(run, course.notebooks) for name, run in plan(sources, typed).items()}
+        out = out or RESULTS / (folder_name(sources[0]) if len(sources) == 1 else "batch")
+        from mirlib.report.batch import run_batch
+
+        run_batch(course, runs, out, again)
+    else:
+        settings = settle(typed | ({"source": sources[0]} if sources else {}), course.notebooks)
+        out = out or RESULTS / folder_name(settings.parameters.source)
+        from mirlib.report.run import run_report
+
+        run_report(course, settings, out, again)
+    return out
+
+
+def _typed(pairs: list[str], options: dict[str, Any]) -> dict[str, Any]:
+    typed = dict(options)
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f"-p {name} needs a value: -p NAME VALUE.")
+        if name in typed:
+            raise InputError(f"Parameter {name} is given twice. Write a list as a,b,c.")
+        typed[name] = value
+    return typed
+
+
+@contextmanager
+def _terminated_like_interrupted() -> Iterator[None]:
+    """`kill`, or a cluster's time limit, cleans up as Ctrl-C does."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -1,0 +1,80 @@
+"""Many runs, a folder each, and a page that compares them."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from mirlib import __version__
+from mirlib.errors import InputError, RunError
+from mirlib.paths import write_whole
+from mirlib.report.folder import INDEX, Folder, claim
+from mirlib.report.notebooks import Course
+from mirlib.report.pages import write_page
+from mirlib.report.record import FORMAT
+from mirlib.report.run import RECORD, run_report
+from mirlib.report.settings import Settings
+from mirlib.report.terminal import tell
+from mirlib.report.text import csv_text
+
+_MEASURES = ("balanced_accuracy", "sensitivity", "specificity", "auc", "p_value")
+_COLUMNS = ("run", "source", "status", "normal", "cancer", *_MEASURES, "low", "high")
+Row = dict[str, Any]
+
+
+def run_batch(course: Course, runs: Mapping[str, Settings], out: Path, again: bool = False) -> None:
+    """Make each run in `out`/NAME. A failure does not stop the rest; it is raised at the end."""
+    rows = {name: _blank_row(name, settings) for name, settings in runs.items()}
+    with claim(out, "batch.json", pattern="*") as folder:
+        folder.refuse_others_files()
+        for place, (name, settings) in enumerate(runs.items(), 1):
+            tell(f"[{place}/{len(runs)}] {name}")
+            rows[name] |= _attempt(course, settings, out / name, again)
+            _publish(folder, list(rows.values()))
+    if failed := [name for name, row in rows.items() if row["status"] == "failed"]:
+        raise RunError(
+            f"{len(failed)} of {len(runs)} runs failed: {', '.join(failed)}. See {out / INDEX}"
+        )
+
+
+def _blank_row(name: str, settings: Settings) -> Row:
+    known = {"run": name, "source": settings.parameters.source, "status": "not run"}
+    return dict.fromkeys(_COLUMNS) | known | {"markers": "", "note": ""}
+
+
+def _attempt(course: Course, settings: Settings, out: Path, again: bool) -> Row:
+    try:
+        run_report(course, settings, out, again)
+        return _results(out)
+    except Exception as error:  # whatever it is, the other runs go on
+        is_ours = isinstance(error, InputError | RunError)
+        message = str(error) if is_ours else f"{type(error).__name__}: {error}"
+        tell(f"  failed: {message}")
+        return {"status": "failed", "note": message}
+
+
+def _results(out: Path) -> Row:
+    cohort = json.loads((out / RECORD).read_bytes())["cohort"]
+    path = out / "summary.json"
+    summary = json.loads(path.read_bytes()) if path.exists() else {}
+    low, high = (summary.get("intervals") or {}).get("balanced_accuracy") or (None, None)
+    return {
+        "status": "finished",
+        "normal": cohort["normal"],
+        "cancer": cohort["cancer"],
+        **{name: summary.get(name) for name in _MEASURES},
+        "low": low,
+        "high": high,
+        "markers": ", ".join(summary.get("markers", [])),
+        "note": summary.get("verdict", "No estimate: the overview was not run."),
+    }
+
+
+def _publish(folder: Folder, rows: list[Row]) -> None:
+    record = {"format": FORMAT, "mirlib": __version__, "runs": rows}
+    table = pd.DataFrame(rows).astype({"normal": "Int64", "cancer": "Int64"})
+    write_whole(folder.draft / "comparison.csv", csv_text(table, index=False).encode())
+    write_page(folder.draft / INDEX, "batch.html", record=record, runs=rows)
+    folder.publish(record)

@@ -1,0 +1,142 @@
+"""Execute notebooks through papermill, side by side, and leave no process behind."""
+
+import logging
+import os
+from collections.abc import Callable, Mapping
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from subprocess import DEVNULL
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from papermill.translators import PythonTranslator
+
+from mirlib.errors import InputError, RunError
+from mirlib.paths import cache_folder, write_whole
+from mirlib.progress import STATUS_FILE
+from mirlib.report.notebooks import Notebook
+
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+# Notebooks and their workers already fill the cores.
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+logging.getLogger("papermill").addHandler(logging.NullHandler())  # failures are reported below
+
+Watcher = Callable[
+    [list[str], list[str]], None
+]  # takes the names done, and a line for each at work
+
+
+def execute(
+    notebooks: list[Notebook], values: Mapping[str, Any], lanes: int, watch: Watcher
+) -> dict[str, nbformat.NotebookNode]:
+    """The executed notebooks by name, `lanes` at a time. Each gets the `values` that it declares.
+
+    The first failure, or an interrupt, ends them all.
+    """
+    with TemporaryDirectory(prefix="mirlib-") as scratch, ThreadPoolExecutor(lanes) as pool:
+        started: dict[Future[nbformat.NotebookNode], _Execution] = {}
+        try:
+            for notebook in notebooks:
+                execution = _Execution(notebook, values, Path(scratch, notebook.name))
+                started[pool.submit(execution.run)] = execution
+            return _follow(started, watch)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            while running := [future for future in started if future.running()]:
+                for future in running:
+                    started[future].kill()
+                wait(running, timeout=0.1)
+
+
+def _follow(
+    started: "dict[Future[nbformat.NotebookNode], _Execution]", watch: Watcher
+) -> dict[str, nbformat.NotebookNode]:
+    while True:
+        done, pending = wait(started, timeout=0.25, return_when=FIRST_EXCEPTION)
+        executed = {started[future].name: future.result() for future in done}
+        watch(list(executed), [started[future].status() for future in started if future.running()])
+        if not pending:
+            return executed
+
+
+class _Execution:
+    """One notebook in a kernel of this interpreter, in the current folder."""
+
+    def __init__(self, notebook: Notebook, values: Mapping[str, Any], status_file: Path) -> None:
+        self.name, self.content, self.status_file = notebook.name, notebook.content, status_file
+        self.values = {name: values[name] for name in notebook.defaults if name in values}
+        self.cell = 0
+        self.process: Any = None
+
+    def run(self) -> nbformat.NotebookNode:
+        try:
+            return self._tidied(self._papermill())
+        except papermill.PapermillExecutionError as error:
+            if error.ename == InputError.__name__:
+                raise InputError(f"{self.name}: {error.evalue}") from None
+            raise RunError(f"{self.name}: {error.ename}: {error.evalue}{self._keep()}") from None
+        except RuntimeError as error:  # nbclient's word for a kernel that is gone
+            raise RunError(f"{self.name}: {error}. It was killed, or ran out of memory.") from None
+
+    def status(self) -> str:
+        work = self.status_file.read_text("utf-8", "replace") if self.status_file.exists() else ""
+        return f"{self.name}, cell {self.cell + 1}/{len(self.content.cells)}{work and ', '}{work}"
+
+    def kill(self) -> None:
+        """End the kernel at once. Its workers follow it."""
+        if self.process:
+            self.process.kill()
+
+    def _papermill(self) -> nbformat.NotebookNode:
+        return papermill.execute_notebook(
+            self.content,
+            None,
+            self.values,
+            kernel_name="python3",
+            language="python",
+            progress_bar=False,
+            start_timeout=180,
+            kernel_manager_class=self._kernel_class(),
+            on_notebook_start=lambda notebook: setattr(self, "content", notebook),
+            on_cell_start=lambda cell, cell_index: setattr(self, "cell", cell_index),
+        )
+
+    def _kernel_class(self) -> type[AsyncKernelManager]:
+        execution = self
+        env = {**_ONE_THREAD, **os.environ, STATUS_FILE: str(self.status_file)}
+
+        class Kernel(AsyncKernelManager):
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+                # With no folder to search, no installed "python3" can replace this interpreter.
+                self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
+                await super().start_kernel(**options, env=env, stdout=DEVNULL, stderr=DEVNULL)
+                execution.process = getattr(self.provisioner, "process", None)
+
+        return Kernel
+
+    def _tidied(self, executed: nbformat.NotebookNode) -> nbformat.NotebookNode:
+        """Without timings or the working folder, so that equal runs give equal files."""
+        executed.metadata = nbformat.from_dict(METADATA)
+        for cell in executed.cells:
+            tags = cell.metadata.tags
+            cell.metadata = nbformat.from_dict({"tags": tags} if tags else {})
+            if "injected-parameters" in tags:
+                values = {name: value for name, value in self.values.items() if name != "out"}
+                cell.id, cell.source = "injected", PythonTranslator.codify(values).rstrip()
+        return executed
+
+    def _keep(self) -> str:
+        """Save the failed notebook outside the run's folder, and say where."""
+        path = cache_folder() / "failed" / f"{self.name}-{os.getpid()}-{id(self):x}.ipynb"
+        try:
+            write_whole(path, nbformat.writes(self.content).encode())
+        except OSError:  # a full disk must not hide the first error
+            return ""
+        return f"\nThe notebook, with its traceback, is in {path}"

@@ -1,0 +1,82 @@
+"""run.json: all that is needed to repeat a run, and to tell whether it has to be repeated."""
+
+import json
+import os
+import shlex
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from mirlib import __version__
+from mirlib.cache import installation
+from mirlib.cohort import Cohort
+from mirlib.parameters import CohortOptions, Parameters
+from mirlib.paths import checksum
+from mirlib.report.settings import Settings
+
+FORMAT = 1
+_TOOLS = ("matplotlib", "seaborn", "papermill", "nbconvert", "ipykernel")
+_DECIDING = ("format", "parameters", "inputs", "versions")
+
+
+def describe(settings: Settings, cohort: Cohort) -> dict[str, Any]:
+    """The record of a run, but for its command, notebooks and files."""
+    record = {
+        "format": FORMAT,
+        "mirlib": __version__,
+        "seed": settings.parameters.seed,
+        "cohort": _cohort(cohort),
+        "parameters": settings.deciding,
+        "inputs": cohort.checksums | _other_inputs(settings.deciding),
+        "versions": installation() | {name: version(name) for name in _TOOLS},
+    }
+    return json.loads(json.dumps(record))  # as it will be read back
+
+
+def same_analysis(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    return all(one.get(part) == other.get(part) for part in _DECIDING)
+
+
+def _cohort(cohort: Cohort) -> dict[str, Any]:
+    cancer = int(cohort.is_cancer.sum())
+    return {
+        "name": cohort.name,
+        "normal": len(cohort) - cancer,
+        "cancer": cancer,
+        "patients": cohort.patients.nunique(),
+        "mirnas": cohort.expression.shape[1],
+        "scale": cohort.scale,
+        "notes": cohort.notes,
+        "left_out": cohort.left_out,
+    }
+
+
+def _other_inputs(parameters: Mapping[str, Any]) -> dict[str, str]:
+    """The checksums of the files and folders that parameters name, such as a saved panel."""
+    found = {}
+    for name in sorted(parameters.keys() - {"source", *CohortOptions.model_fields}):
+        values = parameters[name] if isinstance(parameters[name], list) else [parameters[name]]
+        for path in map(Path, filter(_is_path, values)):
+            files = sorted(path.glob("*")) if path.is_dir() else [path]
+            found |= {file.as_posix(): checksum(file) for file in files if file.is_file()}
+    return found
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str) and os.access(value, os.R_OK)
+
+
+def command(settings: Settings, selection: list[str]) -> str:
+    """The shell command that repeats a run. `selection` holds the words that choose notebooks."""
+    words = ["mirlib", "run", settings.parameters.source]
+    for name, value in settings.deciding.items():
+        field = Parameters.model_fields.get(name)
+        if name == "source" or (field and value == field.default and name not in settings.given):
+            continue
+        if name not in CohortOptions.model_fields:
+            words += ["-p", name, value if isinstance(value, str) else json.dumps(value)]
+        elif value is not None:
+            for item in value if isinstance(value, list) else [value]:
+                words += [f"--{name.replace('_', '-')}", str(item)]
+    return shlex.join([*words, *selection])

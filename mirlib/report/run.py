@@ -1,0 +1,89 @@
+"""One cohort -> a folder of executed notebooks, tables, figures and pages."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import joblib
+import nbformat
+
+from mirlib.errors import InputError
+from mirlib.parallel import workers
+from mirlib.paths import write_whole
+from mirlib.reading.load import load_cohort
+from mirlib.report.folder import Folder, claim
+from mirlib.report.kernels import execute
+from mirlib.report.notebooks import ON_REQUEST, OVERVIEW, Course, number
+from mirlib.report.pages import write_report
+from mirlib.report.record import command, describe, same_analysis
+from mirlib.report.settings import Settings
+from mirlib.report.terminal import tell, watching
+
+RECORD = "run.json"
+MOST_LANES = 4  # notebooks side by side; each may start a worker on every core
+LARGE_COHORT = 4_000_000  # values; beyond it one notebook at a time, to bound the memory
+
+
+def run_report(course: Course, settings: Settings, out: Path, again: bool = False) -> None:
+    """Bring the report in `out` up to date. Whatever goes wrong, the earlier one stays whole."""
+    record = describe(settings, load_cohort(settings.parameters.source, **settings.cohort_options))
+    wanted = {notebook.name: notebook.checksum for notebook in course.notebooks}
+    with claim(out, RECORD) as folder:
+        is_current = same_analysis(folder.record(), record) and folder.is_whole()
+        kept = _kept(folder, course, is_current)
+        record["notebooks"] = dict(sorted((kept | wanted).items()))
+        if is_current and not again and record["notebooks"] == folder.record()["notebooks"]:
+            tell(f"{out} is finished and unchanged: skipped.")
+            return
+        folder.refuse_others_files()
+        tell(f"Running {record['cohort']['name']} into {out}")
+        _carry_over(folder, kept, course)
+        _execute(course, settings, folder.draft, _lanes(settings, record["cohort"]))
+        record["command"] = command(settings, course.arguments(list(record["notebooks"])))
+        write_report(folder.draft, record)
+        folder.publish(record)
+
+
+def _kept(folder: Folder, course: Course, is_current: bool) -> dict[str, str]:
+    """The earlier run's notebooks that stay. A report never mixes two analyses."""
+    wanted = {notebook.name for notebook in course.notebooks}
+    others = {n: sha for n, sha in folder.record().get("notebooks", {}).items() if n not in wanted}
+    if not course.is_partial:
+        return {n: sha for n, sha in others.items() if is_current and number(n) == ON_REQUEST}
+    if others and not is_current:
+        raise InputError(
+            f"{folder.path} holds notebooks that were run with other data, parameters or software, "
+            "and --only would lose them. Name another folder with --out, or leave out --only."
+        )
+    return others
+
+
+def _carry_over(folder: Folder, kept: dict[str, str], course: Course) -> None:
+    """Copy the kept notebooks and their files into the draft. A file's number tells its owner."""
+    numbers = {number(name) for name in kept}
+    redone = {notebook.number for notebook in course.notebooks} - numbers
+    for name in folder.record()["files"] if kept else ():
+        owner = number(Path(name).name)
+        if owner in numbers or (course.is_partial and owner not in redone):
+            (folder.draft / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(folder.path / name, folder.draft / name)
+
+
+def _execute(course: Course, settings: Settings, draft: Path, lanes: int) -> None:
+    with workers(scheduler=settings.parameters.scheduler):
+        pass  # an unusable cluster is refused before any notebook starts
+    values = settings.given | {"out": str(draft.resolve())}
+    overviews = [notebook for notebook in course.notebooks if notebook.number == OVERVIEW]
+    # The later notebooks are the slower ones. Started first, they leave no core idle at the end.
+    lessons = [notebook for notebook in course.notebooks[::-1] if notebook.number != OVERVIEW]
+    with watching(len(course.notebooks)) as watch:
+        for notebooks in (lessons, overviews):
+            for name, executed in execute(notebooks, values, lanes, watch).items():
+                text = nbformat.writes(executed) + "\n"
+                write_whole(draft / "notebooks" / f"{name}.ipynb", text.encode())
+
+
+def _lanes(settings: Settings, cohort: dict[str, Any]) -> int:
+    is_large = (cohort["normal"] + cohort["cancer"]) * cohort["mirnas"] > LARGE_COHORT
+    is_limited = (settings.parameters.n_jobs or -1) > 0
+    return 1 if is_large or is_limited else min(joblib.cpu_count(), MOST_LANES)

@@ -1,0 +1,43 @@
+"""What `mirlib run` shows on standard error while it works."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+from tqdm import tqdm
+
+from mirlib.report.kernels import Watcher
+
+LOG_SECONDS = 15.0  # between two reports of work in hand, where the output is not a terminal
+
+
+def tell(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def watching(total: int) -> Iterator[Watcher]:
+    """A line for each of `total` notebooks as it ends, above a live view of those at work."""
+    console = Console(stderr=True)
+    reported: set[str] = set()
+    start = logged = time.monotonic()
+
+    def watch(done: list[str], at_work: list[str]) -> None:
+        nonlocal logged
+        clock = tqdm.format_interval(time.monotonic() - start)
+        for name in sorted(set(done) - reported):
+            reported.add(name)
+            console.out(f"  {clock}  {name} done ({len(reported)}/{total})", highlight=False)
+        view = "\n".join(f"  {clock}  {line}" for line in at_work)
+        if console.is_interactive:
+            live.update(Text(view, style="dim"), refresh=True)
+        elif view and time.monotonic() - logged > LOG_SECONDS:
+            logged = time.monotonic()
+            tell(view)
+
+    with Live(console=console, auto_refresh=False, transient=console.is_interactive) as live:
+        yield watch
