@@ -15,6 +15,7 @@ COMMANDS: list[str] = [
     "run",
     "notebooks",
     # commands
+    "annotate",
 ]
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

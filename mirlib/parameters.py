@@ -81,6 +81,10 @@ class ValidationOptions(Group):
 
 class BiologyOptions(Group):
     pathways: str = Field("wikipathways", description="pathway collection, or a GMT file")
+    targets: Literal["mirdb", "mirtarbase"] = Field("mirdb", description="mirdb or mirtarbase")
+    mircancer: bool = Field(False, description="add miRCancer's published reports")
+    release: str | None = Field(None, description="miRBase release of the cohort's names")
+    markers: Names | None = Field(None, description="miRNAs to annotate, in place of the panel")
 
 
 class PanelOptions(Group):

@@ -1,0 +1,72 @@
+"""Find a marker among another table's miRNAs: as the same measurement, or as its counterpart."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+
+import pandas as pd
+
+from mirlib.biology.names import matures, resolve
+from mirlib.biology.spelling import parts
+from mirlib.reading.mirbase import names_by_accession
+
+
+def same_names(wanted: Iterable[str], columns: Iterable[str]) -> dict[str, str]:
+    """For each of `wanted`, the one column that spells it; none if there are none or several."""
+    left, free, found = list(dict.fromkeys(wanted)), list(columns), {}
+    accessions = {accession.lower(): name for accession, name in names_by_accession().items()}
+
+    def spelling(name: str) -> Hashable:
+        return frozenset(key for part in parts(name) for key in parts(accessions.get(part, part)))
+
+    for key in (str, spelling, _only_meaning):
+        ours, theirs = _grouped(left, key), _grouped(free, key) if left else {}
+        for shared in ours.keys() & theirs.keys():
+            if len(ours[shared]) == len(theirs[shared]) == 1:
+                found[ours[shared][0]] = theirs[shared][0]
+        taken = set(found.values())
+        left, free = [n for n in left if n not in found], [n for n in free if n not in taken]
+    return found
+
+
+def relatives(
+    wanted: Iterable[str], columns: Iterable[str], release: str | None = None
+) -> dict[str, list[str]]:
+    """For each of `wanted`, the columns that may hold it, its precursor or one of its arms.
+
+    `release` is the miRBase release of the columns' names.
+    """
+    theirs = {column: matures(column, release) for column in columns}
+    ours = {name: matures(name) for name in wanted}
+    return {name: [c for c in theirs if arms & theirs[c]] for name, arms in ours.items()}
+
+
+def counterparts(
+    wanted: Iterable[str], levels: pd.DataFrame, release: str | None = None
+) -> dict[str, str]:
+    """For each of `wanted`, the column of `levels` (samples x miRNAs) that best stands for it.
+
+    A precursor's reads are mostly those of its more abundant arm, so that arm stands for it.
+    """
+    names, typical = list(wanted), levels.mean().dropna()
+    same = same_names(names, typical.index)
+    found = {}
+    for name, columns in relatives(names, typical.index, release).items():
+        is_precursor = "-mir-" in name  # miR-21 is spelled almost like mir-21, but is one arm
+        if name in same and not (is_precursor and columns and same[name] != name):
+            found[name] = same[name]
+        elif columns:
+            found[name] = typical[columns].idxmin() if "*" in name else typical[columns].idxmax()
+    return found
+
+
+def _only_meaning(name: str) -> Hashable:
+    """Equal for an old and a new name of one miRNA, such as miR-451 and miR-451a."""
+    first, *others = resolve(name)
+    return name if others or first.mirna is None else (first.mirna, first.precursors)
+
+
+def _grouped(names: list[str], key: Callable[[str], Hashable]) -> dict[Hashable, list[str]]:
+    groups = defaultdict(list)
+    for name in names:
+        groups[key(name)].append(name)
+    return groups

@@ -1,0 +1,1 @@
+"""Save a fitted panel as plain JSON, and apply it to new samples."""
