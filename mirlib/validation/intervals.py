@@ -39,7 +39,8 @@ def estimate(scores: pd.DataFrame) -> pd.DataFrame:
     right, placed = means["right"], means["placement"]
     auc = mean_auc(scores)
     # DeLong's argument: to first order, each class's mean placement moves the AUC on its own.
-    moves = _resample(placed, scores) - _class_means(placed)[:, None]
+    # These moves add up, so the two classes share one imaginary patient.
+    moves = _resample(placed, scores, prior=0.25) - _class_means(placed)[:, None]
     points = _measures(_class_means(right), auc, share)
     draws = _measures(_resample(right, scores), np.clip(auc + moves.sum(axis=0), 0, 1), share)
     rows = {name: _interval(points[name], draws[name]) for name in points}
@@ -49,7 +50,7 @@ def estimate(scores: pd.DataFrame) -> pd.DataFrame:
 def advantage(scores: pd.DataFrame, other: pd.DataFrame) -> dict[str, float]:
     """The balanced accuracy of `scores` less that of `other`, which scored the same folds."""
     gain = _patient_means(scores)["right"] - _patient_means(other)["right"]
-    draws = _resample(gain, scores, extremes=(-1.0, 1.0))
+    draws = _resample(gain, scores, worst=-1.0)
     return _interval(_class_means(gain).mean(), draws.mean(axis=0))
 
 
@@ -91,10 +92,11 @@ def _class_means(values: pd.DataFrame) -> np.ndarray:
 
 
 def _resample(
-    values: pd.DataFrame, scores: pd.DataFrame, extremes: tuple[float, float] = (0.0, 1.0)
+    values: pd.DataFrame, scores: pd.DataFrame, worst: float = 0.0, prior: float = 0.5
 ) -> np.ndarray:
     """Classes x draws of the mean of `values`. A patient has one weight for both classes.
 
+    The imaginary patient has the weight `prior` at the value `worst`, and the same at 1.
     Each repeat gives draws of its own: repeats show the luck of the folds, and add no patients.
     """
     rng = np.random.default_rng(0)
@@ -103,8 +105,8 @@ def _resample(
     draws = []
     for _, group in values.groupby("is_cancer"):
         real = weights[group.index.get_level_values("patient")]
-        imaginary = rng.standard_gamma(0.5, (2, DRAWS))
-        total = group.to_numpy().T @ real + np.array(extremes) @ imaginary
+        imaginary = rng.standard_gamma(prior * worth, (2, DRAWS))
+        total = group.to_numpy().T @ real + np.array([worst, 1.0]) @ imaginary
         draws.append((total / (real.sum(axis=0) + imaginary.sum(axis=0))).ravel())
     return np.array(draws)
 
