@@ -42,7 +42,8 @@ def tcga_projects(samples: Iterable[object]) -> list[str]:
 
 def measured_precursor(precursors: Iterable[str]) -> str | None:
     """The most abundant of these in TCGA, which counts both arms of a precursor together."""
-    return max(filter(_abundance().__contains__, precursors), key=_abundance().get, default=None)
+    level = _abundance()
+    return max((name for name in precursors if name in level), key=level.__getitem__, default=None)
 
 
 def cancer_table(

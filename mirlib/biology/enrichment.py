@@ -53,6 +53,13 @@ def top_pathways(table: pd.DataFrame, most: int = 5) -> pd.DataFrame:
     return table[(table["rank"] <= most) & (table["overlap"] > 0)].reset_index(drop=True)
 
 
+def peer_p_values(mirna: str, targets: GeneSets, pathways: GeneSets) -> pd.DataFrame:
+    """`p_values` for the peers of one miRNA."""
+    rows = peers(targets, mirna)
+    _, p = overlap_test(_in_background(targets, pathways)[rows], pathways.members)
+    return pd.DataFrame(p, targets.names[rows], pathways.names)
+
+
 def usual_suspects(targets: GeneSets, pathways: GeneSets, fewest: int = 100) -> pd.Series:
     """For each pathway, the share of all sets of `fewest` targets or more that rank it top five."""
     members = _in_background(targets, pathways)[targets.sizes >= fewest]

@@ -68,7 +68,7 @@ def load_targets(database: str = "mirdb") -> GeneSets:
     if database.lower() == "mirdb":
         return GeneSets.of(_embedded("mirdb"), f"miRDB 6, score above 80 ({MSIGDB})")
     if database.lower() == "mirtarbase":
-        source = "miRTarBase, strong evidence (reports up to 2017)"
+        source = "miRTarBase, strong evidence (up to PubMed ID 28641694)"
         return GeneSets.of(_validated(), source, MIRTARBASE_NOTICE)
     raise InputError(f"Targets come from mirdb or mirtarbase, not from {database!r}.")
 

@@ -12,8 +12,6 @@ from mirlib.commands.options import with_cohort_options
 from mirlib.errors import InputError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from mirlib.biology.annotation import Annotation
 
 NAMES_HELP = "miRNAs in any spelling, or a run's panel.json."
@@ -52,6 +50,7 @@ def annotate(
 def _subject(typed: list[str], source: str | None, options: dict[str, Any]) -> dict[str, Any]:
     """The names, and what their cohort or panel says about them."""
     from mirlib.biology.cancers import tcga_projects
+    from mirlib.biology.matching import fold_changes_of
     from mirlib.panel.model import Panel
     from mirlib.reading.load import load_cohort
 
@@ -63,20 +62,12 @@ def _subject(typed: list[str], source: str | None, options: dict[str, Any]) -> d
         raise InputError("Cohort options need --cohort SOURCE." if names else "Name a miRNA.")
     if source:
         cohort = load_cohort(source, **options)
-        changes, own = _fold_changes(cohort, names), tcga_projects(cohort.expression.index)
+        changes, own = fold_changes_of(names, cohort), tcga_projects(cohort.expression.index)
     elif panels:
         changes, own = panels[0].fold_changes(), panels[0].origin.tcga_projects
     else:
         return {"names": names}
     return {"names": names, "fold_changes": changes, "own_projects": own}
-
-
-def _fold_changes(cohort: Any, names: list[str]) -> "pd.Series":
-    from mirlib.biology.matching import counterparts
-    from mirlib.selection.markers import fold_changes
-
-    columns = counterparts(names, cohort.expression)
-    return fold_changes(cohort, list(columns.values())).set_axis(list(columns))
 
 
 def _save(found: "Annotation", out: Path, settings: dict[str, Any]) -> None:

@@ -52,14 +52,16 @@ def _dots(ax: Axes, x: np.ndarray, y: np.ndarray, dots: pd.DataFrame) -> None:
         cmap=sns.blend_palette(["0.88", ACCENT, "#00382A"], as_cmap=True),
         vmin=0,
         vmax=max(3, strength.max()),
-        edgecolors=np.where(stands_out, "#E69F00", "none"),
+        edgecolors=np.where(stands_out, "#E69F00", "none").tolist(),
         linewidths=2,
     )
     plt.colorbar(points, ax=ax, label="−log10 p", shrink=min(1, 12 / (y.max() + 1)), aspect=15)
     sizes = sorted({1, (most + 1) // 2, most})
-    key = [_key(f"{n}", np.sqrt(12 + 150 * n / most), MUTED) for n in sizes]
-    key.append(_key(f"ring: FDR < {FDR} and ahead of its peers", 9, "#E69F00", "none"))
-    ax.figure.legend(handles=key, loc="outside upper right", ncols=4, title="targets in pathway")
+    key = [
+        _key(f"{n} target{'s' * int(n > 1)}", np.sqrt(12 + 150 * n / most), MUTED) for n in sizes
+    ]
+    key.append(_key(f"FDR < {FDR} and ahead of its peers", 9, "#E69F00", "none"))
+    ax.figure.legend(handles=key, loc="outside upper right", ncols=4, handletextpad=0.1)
 
 
 def _key(label: str, size: float, colour: str, face: str | None = None) -> Line2D:

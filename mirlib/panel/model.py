@@ -162,7 +162,13 @@ class Panel(Part):
     @model_validator(mode="after")
     def _sizes_agree(self) -> Self:
         steps, training = self.preprocessing, self.training
-        rows = [self.markers, steps.medians, steps.means, steps.sds, *self.svm.support_vectors]
+        rows: list[Any] = [
+            self.markers,
+            steps.medians,
+            steps.means,
+            steps.sds,
+            *self.svm.support_vectors,
+        ]
         if {*map(len, rows + training.normal + training.cancer)} != {len(set(self.markers))}:
             raise ValueError("each row needs one value for each marker, and no marker repeats")
         if len(self.svm.coefficients) != len(self.svm.support_vectors):
@@ -186,7 +192,7 @@ def _damaged(path: Path, cause: str) -> InputError:
 
 
 def _svm(selector: Any) -> Svm:
-    svc = getattr(selector, "classifier_", None)
+    svc: Any = getattr(selector, "classifier_", None)
     if getattr(selector, "protocol", None) == "paper" or getattr(svc, "kernel", None) != "rbf":
         raise InputError("Only a fitted selector with the default protocol and SVM can be saved.")
     order = np.lexsort(svc.support_vectors_.T)  # the cohort's order would identify the samples
