@@ -1,0 +1,1 @@
+"""Ray, Pal and Pal (2013): each miRNA judges a sample on its own."""

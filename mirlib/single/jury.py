@@ -1,0 +1,128 @@
+"""Put a cohort before its miRNAs: who is asked about each sample, and how each one votes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from mirlib.cohort import Cohort
+from mirlib.errors import InputError
+from mirlib.preprocessing import find_columns, patient_codes
+from mirlib.single.calls import left_out_calls, too_small
+from mirlib.single.choice import NONE_USABLE, asked_in_folds, top_mirnas
+from mirlib.single.estimators import ShareClassifier
+from mirlib.single.rules import RULES, apply_rule, fold_ratio
+from mirlib.single.summary import ClassSummary
+from mirlib.single.tables import pooled
+from mirlib.splits import patient_subsample
+from mirlib.validation.nested import nested_validation
+
+NEIGHBOURS = {f"kNN, k = {k}": ("knn", k) for k in range(1, 5)}
+JUDGES = {
+    "Method 1": ("method1", 1),
+    "Method 2": ("method2", 1),
+    "Method 3": ("method3", 1),
+    "fold change": ("fold_change", 1),
+    "plain direction": ("plain_direction", 1),
+    "midpoint": ("midpoint", 1),
+    "SVM": ("svm", 1),
+    **NEIGHBOURS,
+}
+ALWAYS_LINEAR = ("fold_change", "plain_direction")
+
+
+@dataclass(frozen=True, eq=False)
+class Jury:
+    """The miRNAs that are asked about each sample of a cohort. Every method gets the same ones."""
+
+    cohort: Cohort
+    asked: pd.DataFrame  # bool, samples x the miRNAs that any fold uses
+    linear: bool = False  # judge the levels before the logarithm
+
+    @property
+    def problem(self) -> str:
+        """Why the cohort cannot be judged, or ""."""
+        y, heard = self.cohort.is_cancer, self.asked.any(axis=1)
+        return too_small(y, self.cohort.patients) or (NONE_USABLE if y[heard].nunique() < 2 else "")
+
+    def levels(self, name: str) -> pd.DataFrame:
+        """The values that one of `JUDGES` sees, samples x miRNAs."""
+        linear = self.linear or _judge(name)[0] in ALWAYS_LINEAR
+        return _levels(self.cohort, linear)[self.asked.columns]
+
+    def votes(self, name: str) -> pd.DataFrame:
+        """Samples x miRNAs under one of `JUDGES`: 1 says cancer, 0 normal; NaN was not asked."""
+        (method, k), levels = _judge(name), self.levels(name)
+        y, patients = _labels(self.cohort)
+        calls = left_out_calls(levels.to_numpy(dtype=float), y, method, patients, k)
+        return pd.DataFrame(np.where(self.asked, calls, np.nan), levels.index, levels.columns)
+
+    def scores(self, *names: str) -> pd.DataFrame:
+        """The paper's measures, one row a method."""
+        return pooled({name: self.votes(name) for name in names}, self.cohort.is_cancer)
+
+    def regions(self, mirna: str, *names: str) -> tuple[pd.Series, pd.DataFrame]:
+        """One miRNA's values, and what rules learned from all of them say across its range."""
+        values, y = self.levels(names[0])[mirna], _labels(self.cohort)[0]
+        margin = 0.2 * (values.max() - values.min()) or 1.0
+        grid = np.linspace(values.min() - margin, values.max() + margin, 600)
+        normal, cancer = (ClassSummary(values.to_numpy(float)[None], part) for part in (~y, y))
+        calls = {n: apply_rule(RULES[_judge(n)[0]], grid, normal, cancer)[0] for n in names}
+        return values, pd.DataFrame(calls, grid)
+
+    def directions(self) -> pd.DataFrame:
+        """Each miRNA's F on all samples, beside the plain ratio of its class means."""
+        XT = self.levels("fold change").to_numpy(dtype=float).T
+        y, _ = _labels(self.cohort)
+        normal, cancer = ClassSummary(XT, ~y), ClassSummary(XT, y)
+        columns = {"mean_normal": normal.mean, "mean_cancer": cancer.mean}
+        columns["F"] = fold_ratio(normal, cancer)
+        table = pd.DataFrame({n: c[:, 0] for n, c in columns.items()}, self.asked.columns)
+        table["ratio_of_means"] = table["mean_cancer"] / table["mean_normal"]
+        table["wrong_way"] = (table["F"] - 1) * (table["mean_cancer"] - table["mean_normal"]) < 0
+        return table.rename_axis("mirna")
+
+
+def choose_jury(
+    cohort: Cohort, n_mirnas: int = 50, mirnas: Sequence[str] | None = None, linear: bool = False
+) -> Jury:
+    """For each sample, the t-test's `n_mirnas` best without its patient, or the fixed `mirnas`."""
+    levels = _levels(cohort, linear)
+    fixed = find_columns(levels.columns, mirnas, "mirnas")
+    columns, asked = asked_in_folds(levels.to_numpy(dtype=float), *_labels(cohort), n_mirnas, fixed)
+    return Jury(cohort, pd.DataFrame(asked, levels.index, levels.columns[columns]), linear)
+
+
+def papers_jury(cohort: Cohort, n_mirnas: int = 50, linear: bool = False) -> Jury:
+    """The paper's order of steps, which leaks: one list, chosen on all samples."""
+    levels = _levels(cohort, linear)
+    best = top_mirnas(levels.to_numpy(dtype=float), _labels(cohort)[0], n_mirnas)
+    return choose_jury(cohort, n_mirnas, list(levels.columns[best]), linear)
+
+
+def on_unseen_patients(
+    classifier: ShareClassifier, cohort: Cohort, linear: bool = False, seed: int = 0
+) -> pd.DataFrame:
+    """Five-fold estimates with intervals; the miRNAs and the threshold are learned in each fold."""
+    judged = replace(cohort, expression=_levels(cohort, linear))
+    return nested_validation(classifier, judged, repeats=1, seed=seed).estimate
+
+
+def at_most(cohort: Cohort, n_samples: int, seed: int = 0) -> Cohort:
+    """The whole cohort or, of a larger one, a subsample with classes as even as they can be."""
+    return cohort.take(patient_subsample(*_labels(cohort), n_samples, np.random.default_rng(seed)))
+
+
+def _judge(name: str) -> tuple[str, int]:
+    if name not in JUDGES:
+        raise InputError(f"There is no method {name!r}. Choose from {list(JUDGES)}.")
+    return JUDGES[name]
+
+
+def _levels(cohort: Cohort, linear: bool) -> pd.DataFrame:
+    return cohort.linear if linear else cohort.expression
+
+
+def _labels(cohort: Cohort) -> tuple[np.ndarray, np.ndarray]:
+    return cohort.is_cancer.to_numpy(dtype=bool), patient_codes(cohort.patients, len(cohort))
