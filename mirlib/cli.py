@@ -15,6 +15,8 @@ COMMANDS: list[str] = [
     "run",
     "notebooks",
     # commands
+    "inspect",
+    "cohorts",
     "annotate",
 ]
 

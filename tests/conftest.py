@@ -1,5 +1,3 @@
-import os
-import tempfile
 from pathlib import Path
 
 import matplotlib
@@ -8,11 +6,6 @@ from hypothesis import settings
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
-
-# Results start from an empty cache; machine code is kept between test runs.
-_cache = tempfile.TemporaryDirectory(prefix="mirlib-tests-")
-os.environ["MIRLIB_CACHE"] = _cache.name
-os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".numba_cache"))
 
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)

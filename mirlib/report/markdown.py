@@ -25,7 +25,7 @@ def mathml(tex: str, display: str = "inline") -> str:
         # latex2mathml knows `aligned` only by the name of its stand-alone twin.
         root = convert_to_element(tex.replace("{aligned}", "{align*}"), display=display)
     except Exception:  # its errors share no base class
-        return f"<code>{html.escape(tex)}</code>"
+        return f'<code class="tex">{html.escape(tex)}</code>'
     del root.attrib["xmlns"]
     for element in root.iter():
         element.text = element.text and html.unescape(element.text)

@@ -46,7 +46,8 @@ def _entries(path: Path) -> list[Typed]:
         content = yaml.load(path.read_bytes(), yaml.BaseLoader)
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"Cannot read the batch file {path}: {error}") from None
-    for key in _mapping(content, path, "the file").keys() - _FILE_KEYS:
+    content = _mapping(content, path, "the file")
+    for key in sorted(content.keys() - _FILE_KEYS):
         raise InputError(f"{path}: {key!r} is not one of {', '.join(_FILE_KEYS)}.")
     if not isinstance(content.get("cohorts"), list) or not content["cohorts"]:
         raise InputError(f"{path} needs a list under `cohorts:`, such as [lung, simulated].")

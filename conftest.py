@@ -1,0 +1,40 @@
+"""What the tests and the notebooks under nbval share: an empty cache, and notebook 12's data."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent
+DOWNLOADS = Path(os.environ.get("MIRLIB_DATA") or ROOT.parent / "shared/data/mirror").resolve()
+LEDGER_FILES = ["GSE61741_series_matrix.txt.gz"]
+
+# Results start from an empty cache; machine code is kept between test runs.
+_cache = tempfile.TemporaryDirectory(prefix="mirlib-tests-")
+os.environ["MIRLIB_CACHE"] = _cache.name
+os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".numba_cache"))
+
+
+def pytest_collection_modifyitems(items):
+    if missing := _missing_downloads():
+        reason = f"notebook 12 needs {', '.join(missing)} in the folder that MIRLIB_DATA names"
+        for item in filter(_is_ledger, items):
+            item.add_marker(pytest.mark.skip(reason=reason))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item):
+    """Only notebook 12's kernel sees the downloads: the others must run without them."""
+    with pytest.MonkeyPatch.context() as patch:
+        if _is_ledger(item):
+            patch.setenv("MIRLIB_DATA", str(DOWNLOADS))
+        return (yield)
+
+
+def _is_ledger(item):
+    return item.path.match("notebooks/12_*.ipynb")
+
+
+def _missing_downloads():
+    return [name for name in LEDGER_FILES if not (DOWNLOADS / name).is_file()]

@@ -1,0 +1,98 @@
+"""The form of the shipped notebooks. Their outputs are compared by nbval, in `make test`."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import papermill
+import pytest
+from tiny import write_notebook
+
+from mirlib.parameters import Parameters
+from mirlib.paths import NOTEBOOKS
+from mirlib.report import kernels, notebooks
+from mirlib.report.markdown import to_html
+
+SHIPPED = sorted(NOTEBOOKS.glob("*.ipynb"))
+SANITIZE = Path(__file__).with_name("nbval_sanitize.cfg")
+every_notebook = pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem[:2])
+
+
+def code_cells(path):
+    return [cell for cell in notebooks.read(path).content.cells if cell.cell_type == "code"]
+
+
+def markdown_of(path):
+    cells = notebooks.read(path).content.cells
+    outputs = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+    said = [data["text/markdown"] for data in outputs if "text/markdown" in data]
+    return [cell.source for cell in cells if cell.cell_type == "markdown"] + said
+
+
+def test_the_course_is_complete_and_uses_every_parameter():
+    assert [path.name[:2] for path in SHIPPED] == [f"{number:02}" for number in range(13)]
+    declared = {name for notebook in notebooks.find() for name in notebook.defaults}
+    assert declared == Parameters.model_fields.keys()
+
+
+@every_notebook
+def test_one_parameters_cell_holds_the_documented_defaults(path):
+    tagged = ["parameters" in cell.metadata.get("tags", []) for cell in code_cells(path)]
+    assert tagged[0] and sum(tagged) == 1
+    defaults = notebooks.read(path).defaults
+    assert defaults == {name: Parameters.model_fields[name].default for name in defaults}
+    helps = {name: found["help"] for name, found in papermill.inspect_notebook(path).items()}
+    assert helps == {name: Parameters.model_fields[name].description for name in defaults}
+
+
+@every_notebook
+def test_every_cell_was_executed_in_order_and_will_be_compared(path):
+    cells = code_cells(path)
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    for output in (output for cell in cells for output in cell.outputs):
+        assert output.output_type != "error" and output.get("name") != "stderr"
+    assert not re.search("nbval[-_]|raises-exception", path.read_text("utf-8"), re.IGNORECASE)
+
+
+@every_notebook
+def test_nothing_of_one_machine_is_stored(path):
+    content = notebooks.read(path).content
+    nbformat.validate(content)
+    assert content.metadata == kernels.METADATA
+    assert all(cell.metadata.keys() <= {"tags"} for cell in content.cells)
+    text = re.sub(r'"image/png": "[^"]*"', "", json.dumps(content))
+    assert not re.search(r"(?<![\w.])/(home|Users|root|tmp|work|var|opt)/|site-packages", text)
+
+
+@every_notebook
+def test_every_formula_and_link_survives_as_a_page(path):
+    names = [other.stem for other in SHIPPED]
+    for source in markdown_of(path):
+        assert set(re.findall(r"\]\((\w+)\.ipynb", source)) <= set(names)
+        page = to_html(source, names)
+        for link in re.findall(r'href="(?!https?:|#)([^"#]*)', page):
+            assert link.removesuffix(".html") in names
+        prose = re.sub(r"<(pre|code)>.*?</\1>", "", page, flags=re.DOTALL)
+        assert not re.search(r"\\[a-zA-Z]|\$|<mi>&amp;", prose), source
+        assert 'class="tex"' not in page, source
+
+
+def test_a_falsified_number_fails_nbval(tmp_path):
+    shows = ["print(0.25 * 3)", "show(pd.DataFrame({'a': [0.75]}))", "say('It is {x}.', x=0.75)"]
+    imports = "import pandas as pd\nfrom mirlib.report.results import say, show"
+    write_notebook(tmp_path / "01_numbers.ipynb", imports, *shows, *shows)
+    [executed] = kernels.execute(notebooks.find(tmp_path), {}, 1, lambda *_: None).values()
+    for cell in executed.cells[-3:]:
+        cell.outputs = nbformat.from_dict(
+            json.loads(json.dumps(cell.outputs).replace(".75", ".76"))
+        )
+    nbformat.write(executed, tmp_path / "01_numbers.ipynb")
+
+    nbval = ["--nbval", "--nbval-current-env", "--nbval-sanitize-with", SANITIZE]
+    words = [sys.executable, "-m", "pytest", *nbval, "-rf", "--tb=no"]
+    printed = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert re.findall(r"FAILED .*?::Cell (\d)", printed) == ["6", "7", "8"]
+    assert "3 failed, 6 passed" in printed
