@@ -14,7 +14,6 @@ dependencies:
   - jupyterlab>=4.2
   - latex2mathml>=3.77
   - matplotlib-base>=3.9
-  - moocore>=0.1.8
   - nbconvert>=7.16
   - numba>=0.61
   - numpy>=2.0
@@ -35,4 +34,5 @@ dependencies:
   - typer>=0.15
   - pip
   - pip:
+      - moocore>=0.1.8
       - -e .

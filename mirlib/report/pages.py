@@ -45,8 +45,7 @@ def write_report(folder: Path, record: Mapping[str, Any]) -> None:
     answer = _Cells(notebooks, for_index=True).html(overviews[0]) if overviews else ""
     listed = {file for chapter in chapters for file in chapter["files"]}
     others = [file for file in _files(folder) if file not in listed]
-    values = {"body": answer, "chapters": chapters, "others": others}
-    write_page(folder / INDEX, "index.html", record=record, **values)
+    write_page(folder / INDEX, INDEX, record=record, body=answer, chapters=chapters, others=others)
 
 
 def _chapter(folder: Path, name: str, notebook: nbformat.NotebookNode) -> dict[str, Any]:

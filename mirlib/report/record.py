@@ -54,7 +54,7 @@ def _cohort(cohort: Cohort) -> dict[str, Any]:
 
 def _other_inputs(parameters: Mapping[str, Any]) -> dict[str, str]:
     """The checksums of the files and folders that parameters name, such as a saved panel."""
-    found = {}
+    found: dict[str, str] = {}
     for name in sorted(parameters.keys() - {"source", *CohortOptions.model_fields}):
         values = parameters[name] if isinstance(parameters[name], list) else [parameters[name]]
         for path in map(Path, filter(_is_path, values)):
