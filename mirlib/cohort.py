@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 from numpy.typing import ArrayLike
 
+DEPTH = "total_reads"  # the column of `Cohort.samples` that sequenced cohorts get
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cohort:
@@ -23,7 +25,11 @@ class Cohort:
     samples: pd.DataFrame  # the sample sheet
     scale: str  # of the source: counts, linear, log or ct
     references: tuple[str, ...] = ()  # the features that each sample was normalised against
+    floor: float = 0.0  # the log2 level of whatever was undetected
+    ct_limit: float = 40.0  # a Ct from here up was undetected
+    label_column: str = ""  # where the classes come from
     notes: tuple[str, ...] = ()  # how the source was read, a sentence each
+    cautions: tuple[str, ...] = ()  # what is known to limit any result from it
     left_out: dict[str, str] = field(default_factory=dict)  # sample -> reason
     checksums: dict[str, str] = field(default_factory=dict)  # input file's name -> SHA-256
 

@@ -44,6 +44,9 @@ class CohortOptions(Group):
     worksheet: str | None = Field(None, description="worksheet of an Excel file")
     sheet_id: str | None = Field(None, description="column of the sheet that names the samples")
     platform: str | None = Field(None, description="GEO platform file that names the probes")
+    mirnas_in: Literal["rows", "columns"] | None = Field(None, description="rows or columns")
+    decimal: Literal[".", ","] | None = Field(None, description="decimal mark, if it is in doubt")
+    ct_limit: float | None = Field(None, gt=0, description="a Ct from here up is undetected")
     exclude: Names | None = Field(None, description="samples to leave out")
     min_depth: float | None = Field(None, ge=0, description="leave out samples with fewer reads")
 

@@ -1,127 +1,129 @@
-"""Load a named cohort."""
+"""Any source -> `Cohort`: read it, find classes and patients, and normalise each sample."""
 
-import gzip
-import pickle
-import re
+import difflib
+import os
+from collections import Counter
 from dataclasses import replace
-from io import StringIO
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
-from mirlib.paths import DATA, cache_folder
-from mirlib.reading.downloads import fetch
-from mirlib.reading.rtcga import hiseq_counts
-from mirlib.reading.simulated import simulate
+from mirlib.parameters import CohortOptions, checked
+from mirlib.reading import geo
+from mirlib.reading.cells import tidy
+from mirlib.reading.files import open_file
+from mirlib.reading.labels import with_classes, with_patients
+from mirlib.reading.named import COHORTS, read_named
+from mirlib.reading.names import clean_name, has_mirna_names, marker_mask
+from mirlib.reading.preparing import prepared
+from mirlib.reading.reading import Reading
+from mirlib.reading.sources import Sheet, read_frame, read_path, with_sheet
+from mirlib.reading.wording import counted, listed
 
-TISSUES = {
-    "BRCA": "breast",
-    "KIRC": "kidney",
-    "LUAD": "lung",
-    "PRAD": "prostate",
-    "UCEC": "uterus",
-    "STAD": "stomach",
-}
-
-
-def load_cohort(source: Any = "lung", require_labels: bool = True, **options: Any) -> Cohort:
-    entry = cache_folder() / "cohorts" / f"first-{source}.pickle"
-    if not entry.exists():
-        cohort = _named(source)
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        entry.write_bytes(pickle.dumps(cohort))
-    return pickle.loads(entry.read_bytes())
+Source = str | os.PathLike | pd.DataFrame
 
 
-def _make(name: str, x: Any, y: Any, scale: str, patients: Any = None) -> Cohort:
-    x = x.astype(float).T.groupby(level=0, sort=False).mean().T
-    x = x.rename_axis(index="sample", columns="mirna")
-    if scale == "counts":
-        x = x.div(x.sum(axis=1), axis=0) * 1e6
-    log, linear = (x, 2**x) if scale == "log" else (np.log2(x.clip(lower=0) + 1), x)
-    who = pd.Series(list(x.index if patients is None else patients), x.index, name="patient")
-    cancer = pd.Series(np.asarray(y), x.index, name="is_cancer")
-    return Cohort(name, log, linear, cancer, who, pd.DataFrame(index=x.index), scale)
+def load_cohort(
+    source: Source = "lung", sheet: Any = None, *, require_labels: bool = True, **options: Any
+) -> Cohort:
+    """A cohort from a file, a folder, a GEO accession, a cohort's name or a DataFrame.
+
+    `sheet` is a sample sheet, as a path or a DataFrame. The other options are those of
+    `CohortOptions`, such as `labels`, `normal`, `cancer`, `patients` and `scale`; see
+    docs/your-data.md. With `require_labels=False`, one class or none is no error.
+    """
+    reading = read_source(source, sheet, **options)
+    if require_labels and reading.obstacles:
+        raise InputError(reading.obstacles[0])
+    if require_labels or reading.is_cancer.notna().any():
+        reading = reading.without(reading.unclassed)
+    cohort = prepared(reading, _options(source, sheet, options))
+    if require_labels:
+        _check_classes(cohort)
+    return cohort
 
 
-def _tcga(name: str, x: Any, scale: str) -> Cohort:
-    x = x[x.index.str[13:15].isin(["01", "11"])]
-    return _make(name, x, x.index.str[13:15] == "01", scale, x.index.str[:12])
+def read_source(source: Source, sheet: Any = None, **options: Any) -> Reading:
+    """The values as stored, with classes and patients. Only `exclude` leaves samples out."""
+    chosen = _options(source, sheet, options)
+    given: Sheet = open_file(Path(chosen.sheet).expanduser()) if chosen.sheet else None
+    if isinstance(sheet, pd.DataFrame | pd.Series):
+        given = pd.DataFrame(sheet)
+    reading = _excluding(_with_markers(_read(source, chosen, given)), chosen.exclude or [])
+    reading = replace(reading, scale=chosen.scale or reading.scale)
+    return with_patients(with_classes(reading, chosen), chosen)
 
 
-def _named(name: str) -> Cohort:
-    if name in ("simulated", "noise"):
-        return (
-            simulate()
-            if name == "simulated"
-            else replace(simulate(n_markers=0), name="noise (simulated)")
+def _options(source: Source, sheet: Any, options: dict[str, Any]) -> CohortOptions:
+    given = {name: value for name, value in options.items() if value is not None}
+    if not isinstance(sheet, pd.DataFrame | pd.Series):
+        given["sheet"] = sheet
+    given = {n: os.fspath(v) if isinstance(v, os.PathLike) else v for n, v in given.items()}
+    given |= {n: str(given[n]) for n in ("normal", "cancer") if isinstance(given.get(n), bool)}
+    own = COHORTS[source].options if isinstance(source, str) and source in COHORTS else {}
+    parameters = checked(own | given)
+    for name in given.keys() - CohortOptions.model_fields.keys():
+        raise InputError(
+            f"{name} is no cohort option. Use {listed(CohortOptions.model_fields, 20)}."
         )
-    if name in ("lung", "lung-all"):
-        c = _tcga(name, pd.read_csv(DATA / "lung.tsv.xz", sep="\t", index_col=0).T, "linear")
-        return (
-            c
-            if name == "lung-all"
-            else c.take(c.patients.isin(c.patients[~c.is_cancer]).to_numpy())
+    return parameters
+
+
+def _read(source: Source, options: CohortOptions, sheet: Sheet) -> Reading:
+    if isinstance(source, pd.DataFrame):
+        return read_frame(source, options, sheet)
+    if not isinstance(source, str | os.PathLike) or not str(source):
+        raise InputError("The source must be a path, a name, a GEO accession or a DataFrame.")
+    if source in COHORTS:
+        return with_sheet(read_named(str(source)), sheet, options)
+    path = Path(source).expanduser()
+    if geo.ACCESSION.fullmatch(str(source)) and isinstance(source, str) and not path.is_file():
+        accession = source.upper()
+        return replace(read_path(geo.fetch_series(accession), options, sheet), name=accession)
+    if not path.exists():
+        close = difflib.get_close_matches(str(source), COHORTS, n=1)
+        hint = f"Did you mean {close[0]}?" if close else "`mirlib cohorts` lists the names."
+        raise InputError(f"There is no file, folder or cohort {source}. {hint}")
+    return read_path(path, options, sheet)
+
+
+def _with_markers(reading: Reading) -> Reading:
+    """Plain names for the features, and the controls among them marked."""
+    names = [clean_name(name) for name in reading.values.columns.tolist()]
+    controls = {name for name, ok in zip(names, marker_mask(names), strict=True) if not ok}
+    controls |= set(map(clean_name, reading.controls))
+    values = reading.values.set_axis(names, axis=1)
+    reading = replace(reading, values=values, controls=frozenset(controls))
+    if controls:
+        aside = dict.fromkeys(name or "(no name)" for name in names if name in controls)
+        reading = reading.noting(f"Not miRNAs, so never markers: {listed(aside)}.")
+    if repeats := [n for n, count in Counter(names).items() if count > 1 and n not in controls]:
+        reading = reading.noting(f"Repeats were averaged for {listed(repeats, 3)}.")
+    if not has_mirna_names(names):
+        reading = reading.noting(f"The features have no miRNA names: {listed(names, 3)}.")
+    return reading
+
+
+def _excluding(reading: Reading, names: list[str]) -> Reading:
+    samples, wanted = reading.values.index, list(map(tidy, names))
+    for name in (name for name in wanted if name not in samples):
+        close = difflib.get_close_matches(name, samples, n=3, cutoff=0.4) or samples
+        raise InputError(
+            f"{reading.name} has no sample {name!r} to exclude; it has {listed(close)}."
         )
-    if name.startswith("tcga-"):
-        return _tcga(name, hiseq_counts(fetch(f"{name[5:].upper()}.miRNASeq.rda")), "counts")
-    if name.startswith("six-tissues"):
-        parts, rng = [], np.random.default_rng(0)
-        for i, project in enumerate(TISSUES):
-            c = load_cohort(f"tcga-{project.lower()}")
-            rows = []
-            for label, most, few in ((False, 40, 5 + (i < 2)), (True, 70, 9 + (i < 3))):
-                drawn = rng.permutation(np.flatnonzero(c.is_cancer == label))
-                rows += list(drawn[: most if name.endswith("all") else few])
-            parts.append(c.linear.iloc[sorted(rows)])
-        c = _tcga(name, pd.concat(parts), "counts")
-        c.samples["tissue"] = np.repeat(list(TISSUES.values()), [len(p) for p in parts])
-        return c
-    if name in ("melanoma", "blood-melanoma", "blood-lung"):
-        text = gzip.decompress(fetch("GSE61741_series_matrix.txt.gz").read_bytes()).decode()
-        disease = np.array(re.findall('"disease: (.*?)"', text))
-        x = pd.read_csv(StringIO(text), sep="\t", comment="!", index_col=0).T
-        normal, y = (
-            disease == "normal",
-            disease == ("lung cancer" if "lung" in name else "melanoma"),
+    return reading.without(dict.fromkeys(wanted, "excluded by name"))
+
+
+def _check_classes(cohort: Cohort) -> None:
+    cancer = int(cohort.is_cancer.sum())
+    if cancer in (0, len(cohort)):
+        reasons = listed(dict.fromkeys(cohort.left_out.values()), 3)
+        aside = f" ({len(cohort.left_out)} were left out: {reasons})" if cohort.left_out else ""
+        raise InputError(
+            f"{cohort.name} has only one class: {len(cohort) - cancer} normal and "
+            f"{counted(cancer, 'cancer sample')}{aside}. Markers are found by comparing the two: "
+            "add samples of the other class, or check --labels, --normal and --cancer."
         )
-        keep = y | normal & (normal.cumsum() <= (22 if name == "melanoma" else 94))
-        return _make(name, x[keep], y[keep], "linear")
-    if name == "breast":
-        x = pd.read_csv(fetch("GSE58606.csv")).rename(index=lambda i: str(i + 1))
-        return _make(
-            name,
-            x.filter(regex="hsa-").rename(columns=lambda s: s.split(" : ")[1]),
-            x["target"] == 1,
-            "log",
-        )
-    if name == "colon-adenoma":
-        x = pd.read_csv(fetch("GSE41655_expression.csv"), index_col=0).T
-        sheet = pd.read_csv(fetch("GSE41655_samples.csv"), index_col=0)
-        return _make(name, x, sheet["group"][x.index] == "Tumor", "log")
-    if name == "lung-array":
-        text = gzip.decompress(fetch("GSE74190_family.soft.gz").read_bytes()).decode()
-        pattern = r"\^SAMPLE = (\w+)\s+!Sample_title = ([^\n]*)_(\w+).*?table_begin\n(.*?)!sample"
-        found = [m for m in re.findall(pattern, text, re.S) if m[1] in ("normal", "adenocarcinoma")]
-        x = pd.DataFrame(
-            {m[0]: pd.read_csv(StringIO(m[3]), sep="\t", index_col=0)["VALUE"] for m in found}
-        ).T
-        return _make(
-            name,
-            x.filter(regex="-(miR|let)-"),
-            [m[1] != "normal" for m in found],
-            "log",
-            [m[2] for m in found],
-        )
-    if name == "liver-array":
-        x = pd.read_csv(fetch("GSE36915.gct"), sep="\t", skiprows=2, index_col=0).iloc[:, 1:].T
-        return _make(
-            name, x, np.array(fetch("GSE36915.cls").read_text().split()[-89:]) == "tumor", "linear"
-        )
-    if name == "cervix":
-        x = pd.read_csv(fetch("witten_cervical.txt"), sep="\t", index_col=0).T
-        return _make(name, x, x.index.str[0] == "T", "counts", x.index.str[1:])
-    raise InputError(f"There is no cohort {name!r}.")

@@ -13,6 +13,7 @@ def mirbase() -> pd.DataFrame:
     return pd.read_csv(DATA / "mirbase22.tsv.xz", sep="\t")
 
 
+@cache
 def names_by_accession() -> dict[str, str]:
     table = mirbase()
     return {

@@ -13,13 +13,35 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mirlib.paths import cache_folder, checksum, write_whole
+from mirlib.reading import tcga
+from mirlib.reading.reading import Reading
+
 SYMBOL, PAIRS, INTEGERS, TEXTS, NIL, SEEN = 1, 2, 13, 16, 254, 255  # R Internals, section 1.8
 HAS_ATTRIBUTES = 1 << 9
 HEADER_BYTES = 19
 
 
+def read_rtcga(path: Path) -> Reading:
+    """The primary tumours and the solid normals. The counts are converted once, and kept."""
+    sha = checksum(path)
+    kept = cache_folder() / "cohorts" / f"{sha[:16]}-{checksum(Path(__file__))[:16]}.npz"
+    if not kept.exists():
+        counts, content = hiseq_counts(path), BytesIO()
+        np.savez(content, counts.to_numpy(np.int32), list(counts.index), list(counts.columns))
+        write_whole(kept, content.getvalue())
+    with np.load(kept) as arrays:
+        counts = pd.DataFrame(*arrays.values(), dtype=float)
+    codes = counts.index.to_series()
+    note = "Only the samples sequenced on HiSeq, since the sequencer follows the class."
+    reading = Reading(
+        path.name, counts, tcga.batches(codes), (note,), scale="counts", checksums={path.name: sha}
+    )
+    return reading.take(tcga.sample_type(codes).isin([tcga.PRIMARY_TUMOUR, tcga.SOLID_NORMAL]))
+
+
 def hiseq_counts(path: Path) -> pd.DataFrame:
-    """Samples x precursors. The sequencer follows the class, so only one sequencer's are kept."""
+    """Samples x precursors. The file has three rows a sample, and two sequencers."""
     frame = read_factors(path)
     wanted = frame["machine"].str.contains("HiSeq") & (frame["miRNA_ID"] == "read_count")
     counts = frame[wanted].drop(columns=["machine", "miRNA_ID"])

@@ -6,6 +6,8 @@ import pandas as pd
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 
+SIMULATED = "This cohort is simulated: no result from it says anything about cancer."
+
 
 def simulate(
     n_normal: int = 32,
@@ -62,5 +64,7 @@ def _cohort(levels: pd.DataFrame, cancer: np.ndarray, patient: np.ndarray, note:
         patients=samples["patient"],
         samples=samples,
         scale="log",
+        label_column="class",
         notes=(note,),
+        cautions=(SIMULATED,),
     )

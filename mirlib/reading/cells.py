@@ -1,0 +1,78 @@
+"""What one cell of a table means: a number, a gap, a level below detection, or text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from mirlib.errors import InputError
+
+BELOW_DETECTION = -np.inf
+TEXT = np.inf  # stands for a cell that is no number
+GAPS = {"", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "-", "--", "—", "–", ".", "?", "<NA>"}
+GAPS |= {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#NV", "#WERT!"}
+_GAPS = {gap.casefold() for gap in GAPS}
+_UNDETECTED = re.compile(
+    r"undet\w*\.?|not? ?(detected|ct|cq|amp\w*)|n\.?d\.?|bdl|< ?lo[dq]|> ?=? ?[34]\d|-inf(inity)?"
+)
+_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
+_NUMERAL = re.compile(r"[-+]?\d[\d.,]*([eE][-+]?\d+)?")
+_OTHER = {".": ",", ",": "."}
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other} '’]\d{{3}})+([{mark}]\d*)?")
+    for mark, other in _OTHER.items()
+}
+
+
+def tidy(cell: Any) -> str:
+    """A cell as text, with plain spaces, composed accents, and 12 for 12.0."""
+    if isinstance(cell, str):
+        return unicodedata.normalize("NFC", " ".join(cell.replace("\u200b", "").split()))
+    if isinstance(cell, float):
+        return "" if np.isnan(cell) else f"{cell:.15g}"
+    return "" if cell is None else str(cell)
+
+
+def is_gap(text: str) -> bool:
+    return text.casefold() in _GAPS
+
+
+def number(cell: Any, decimal: str = ".") -> float:
+    """The cell's value: NaN for a gap, `BELOW_DETECTION`, or `TEXT`."""
+    if isinstance(cell, int | float) and not isinstance(cell, bool):
+        return cell
+    text = unicodedata.normalize("NFKC", tidy(cell)).casefold().replace("−", "-")
+    if text in _GAPS or text == "none":
+        return np.nan
+    if _GROUPED[decimal].fullmatch(text):
+        text = re.sub(f"[{_OTHER[decimal]} '’]", "", text)
+    if _OTHER[decimal] not in text and _PLAIN.fullmatch(plain := text.replace(",", ".")):
+        return float(plain)
+    return BELOW_DETECTION if _UNDETECTED.fullmatch(text) else TEXT
+
+
+def is_numeral(text: str) -> bool:
+    """Whether this is a number under either decimal mark."""
+    return bool(_NUMERAL.fullmatch(text.strip()))
+
+
+def decimal_mark(name: str, cells: Iterable[str], separator: str) -> str:
+    """The mark under which more of these cells are numbers."""
+    numerals = [cell.strip() for cell in cells if is_numeral(cell.replace("\xa0", ""))]
+    marked = [cell for cell in numerals if "," in cell or "." in cell]
+    points, commas = (sum(number(cell, mark) != TEXT for cell in marked) for mark in ".,")
+    if points != commas or not marked:
+        return "," if commas > points else "."
+    # Every mark has three digits after it. Small whole numbers beside them suggest thousands.
+    small = [cell for cell in numerals if cell.isdigit() and 0 < int(cell) < 1000]
+    grouped = len(set(small)) > 4 and len(small) > len(numerals) / 5
+    if "," not in marked[0] and (separator == "," or not grouped):
+        return "."
+    if (separator, grouped) in ((",", True), (";", False)):
+        return _OTHER[","] if grouped else ","
+    raise InputError(
+        f"{name}: the mark in {marked[0]} may set off decimals or thousands. "
+        "Give the decimal mark: --decimal . or --decimal ,"
+    )

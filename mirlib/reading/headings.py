@@ -1,0 +1,51 @@
+"""The headings under which people and programs write things that are not miRNA levels."""
+
+import re
+
+
+def plain(heading: str) -> str:
+    """Lower-case words with single spaces, so that Sample_ID and sample.id are the same."""
+    return " ".join(re.findall(r"[^\W_]+", heading.casefold()))
+
+
+class Headings:
+    """`heading in Headings(pattern)`, whatever its case and punctuation."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = re.compile(pattern)
+
+    def __contains__(self, heading: str) -> bool:
+        return bool(self.pattern.fullmatch(plain(heading)))
+
+
+SAMPLE = Headings(
+    r"(sample|specimen|library|array) ?(s|id|name|no|number|code|barcode)?|id|name|barcode"
+    r"|geo accession|gsm|run|hybridization ref"
+)
+ROW_NAMES = Headings(r"|x|index|unnamed 0|row ?names?")
+PATIENT = Headings(
+    r"(patient|subject|donor|individual|participant|person|pair) ?(id|no|nr|number|code|name)?"
+    r"|case ?(id|no|number)|case submitter id|bcr patient barcode"
+)
+CLASS = Headings(
+    r"y|(class|label|group|target|condition|diagnosis|status|outcome|phenotype|disease|type)(e?s)?"
+    r"( .*)?|(sample|tissue) ?(type|group|class)|(is |has )?(cancer|tumou?r|malignant|case)"
+)
+COVARIATE = Headings(
+    r"(age|sex|gender|batch|plate|stage|grade|bmi|rin|year|site|survival|smok\w+|total|sum|mean"
+    r"|depth|library size|reads)( .*)?"
+)
+FEATURE = Headings(
+    r"(mirna|mir|microrna|gene|probe|probeset|feature|target|detector|assay)s? ?(id|name|symbol)?"
+    r"|id ref"
+)
+ANNOTATION = Headings(
+    r"(\w+ )?(start|end|stop|length|width|strand|accession|entrez\w*|position)( id)?|len|pos"
+    r"|gc( .*)?|chr|chrom(osome)?|seqnames?|description|sequence|precursor|read count|control ?type"
+    r"|(row |grand )?(total|sum|mean|median|average|avg|min|max|sd|std ?dev|cv|variance)"
+    r"( (counts?|reads|ct|expression|rpm))?|base ?mean|aveexpr|(log2? ?)?(fc|fold ?change)|lfcse"
+    r"|stat|fdr|padj|(.* )?(adj )?[pq] ?val(ue)?( \d+)?|(probe|gene) ?id|samples above threshold"
+)
+CODE_CLASS = Headings(r"code ?class|class name")
+CT = Headings(r"(raw |mean )?(ct|cq|cp|crt|cт|c t)( (values?|mean))?")
+LEVEL = Headings(r"(read |raw )?counts?|reads|value|expression|level|intensity|signal|rpm|cpm")

@@ -1,0 +1,83 @@
+"""Tell miRNAs from control probes and from other text, and spell their names plainly."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from mirlib.reading.mirbase import names_by_accession
+
+_ACCESSION = re.compile(r"MI(MAT)?\d{7}")
+_MIRNA = re.compile(
+    r"(?<![a-z])(hsa)?(mi(cro)?r(na)?[-_. ]?\d|mir(plus)?[-_.][a-z]{1,4}[-_.]?\d|let[-_. ]?7"
+    r"|[a-z]{3}\d?-mir-|lin-4|bantam|mi(mat)?\d{7})",
+    re.IGNORECASE,
+)
+_CONTROL = re.compile(
+    r"control|ctrl|spike|blank|empty|corner|housekeep|ligation"
+    r"|^(pos|neg|lig|nc\d?|hur|dmr|mr)[_ .-]"
+    r"|(?<![a-z0-9])(mamm)?u\d{1,2}[ab]?(?![a-z0-9])|rnu\d|sn[or]+(na|[ad]\d)|rrna|trna|unisp|^ntc"
+    r"|^(5|5\.8|18|28)s\b|^affx|^ercc|^ensg\d|^(hbii|aca\d)|^(actb|b2m|gapdh|rpl\d+|rplp0)\b"
+    r"|^(mirtc|ppc|ipc)\b|^__|^mirnatotal$",
+    re.IGNORECASE,
+)
+_SPIKED_SPECIES = re.compile(r"(syn.)?(cel|ath|osa)[-_.]?mir", re.IGNORECASE)
+_NOVEL = re.compile(r"(novel|candidate|solexa|put|chr|hs_|[a-z]{3}[-_]novel).*\d", re.IGNORECASE)
+_FAMILY = re.compile(r"[A-Za-z]+[-_.](?=\d)")
+_AROUND = re.compile(
+    r"^X?\d+( : |\.\.\.)"  # a probe's number
+    r"|\|[\d.]+$"  # NanoString's correction factor
+    r"|(_[xs])?_st$"  # Affymetrix
+    r"|(?<=\d|[a-z#*])-\d{6,7}(_mir)?$"  # TaqMan's assay number
+    r"|:[ACGU]{15,}.*"  # a sequence
+)
+
+
+def is_mirna(text: str) -> bool:
+    """Whether this names a miRNA, in any of the usual spellings or by its accession."""
+    return bool(_MIRNA.search(text))
+
+
+def is_control(text: str) -> bool:
+    return bool(_CONTROL.search(text))
+
+
+def clean_name(text: str) -> str:
+    """The name without a vendor's additions or R's dots; for an accession, its miRBase name."""
+    name = _AROUND.sub("", text).replace("–", "-").replace("‐", "-")
+    if _ACCESSION.fullmatch(name):
+        return names_by_accession().get(name, name)
+    if "." in name and "-" not in name and is_mirna(name):
+        name = re.sub(r"(?<=\.[35]p)\.\d+$", "", name)  # R numbers a repeated name
+        name = re.sub(r"\.(?=[a-z]{3}\.(mir|let))", "/", name, flags=re.IGNORECASE)
+        return re.sub(r"\.$", "*", name).replace(".", "-")
+    return name
+
+
+def name_merit(cells: Sequence[str]) -> float:
+    """How well a row or column would serve as the miRNAs' names. Accessions are second best."""
+    return sum(0.6 if _ACCESSION.match(cell) else 1.0 for cell in cells if is_mirna(cell))
+
+
+def has_mirna_names(names: Sequence[str]) -> bool:
+    known = sum(map(is_mirna, names))
+    return known > 0 and (5 * known >= len(names) or len(names) - known <= 20)
+
+
+def marker_mask(names: Sequence[str]) -> np.ndarray:
+    """Which features may become markers: miRNAs, known or new, but no control or spike-in.
+
+    Where the names are not those of miRNAs, all but the controls may.
+    """
+    allowed = np.array([bool(name) and not is_control(name) for name in names], dtype=bool)
+    if not has_mirna_names(names):
+        return allowed
+    known = np.array([is_mirna(name) for name in names])
+    spiked = np.array([bool(_SPIKED_SPECIES.match(name)) for name in names])
+    if spiked.sum() <= known.sum() / 2:
+        allowed &= ~spiked
+    stems = [match[0] if (match := _FAMILY.match(name)) else None for name in names]
+    families = {stem for stem, count in Counter(stems).items() if stem and count >= 20}
+    new = [bool(_NOVEL.match(n)) or stem in families for n, stem in zip(names, stems, strict=True)]
+    return allowed & (known | new)

@@ -1,0 +1,30 @@
+"""TCGA barcodes: TCGA-site-patient-type..., such as TCGA-05-4384-01A."""
+
+import re
+
+import pandas as pd
+
+BARCODE = re.compile(r"TCGA[-._]\w\w[-._]\w{4}[-._]\d\d", re.IGNORECASE)
+PRIMARY_TUMOUR, SOLID_NORMAL = "01", "11"
+
+
+def barcodes(samples: pd.DataFrame) -> pd.Series | None:
+    """Each sample's barcode, from its name or from a column ("" if it has none); or None."""
+    for cells in (samples.index.to_series(), *(column for _, column in samples.items())):
+        filled = [cell for cell in cells.tolist() if cell]
+        if filled and 2 * sum(bool(BARCODE.match(cell)) for cell in filled) > len(filled):
+            return cells.map(lambda c: re.sub("[._]", "-", c.upper()) if BARCODE.match(c) else "")
+    return None
+
+
+def patient(codes: pd.Series) -> pd.Series:
+    return codes.str[:12]
+
+
+def sample_type(codes: pd.Series) -> pd.Series:
+    return codes.str[13:15]
+
+
+def batches(codes: pd.Series) -> pd.DataFrame:
+    """What a whole barcode tells of a sample's handling: the hospital, and the plate."""
+    return pd.DataFrame({"site": codes.str[5:7], "plate": codes.str[21:25]})
