@@ -19,22 +19,20 @@ class Judge:
     levels: np.ndarray  # candidates x samples, scaled
     y: np.ndarray
     weight: np.ndarray  # multiplies C, sample by sample
-    gamma: float  # the kernel's is this over the panel's size
     enough: float  # larger margins need not be exact
     classifier: Any = None  # in place of the compiled SVM
 
-    def margins(self, panels: np.ndarray, C: np.ndarray) -> np.ndarray:
+    def margins(self, panels: np.ndarray, C: np.ndarray, gamma: np.ndarray) -> np.ndarray:
         """Panels x samples: each left-out sample's score, signed so that positive is right."""
         sign = 2.0 * self.y - 1
         if self.classifier is not None:
             return sign * np.array([self._refitted(self.levels[panel].T) for panel in panels])
         panels = np.ascontiguousarray(panels)
-        return _svm_margins(self.levels, panels, sign, self.weight, C, self.gamma, self.enough)
+        return _svm_margins(self.levels, panels, sign, self.weight, C, gamma, self.enough)
 
     def objectives(self, panels: np.ndarray, losses: np.ndarray) -> np.ndarray:
         """Panels x 3: the mean of `losses` over the cancer and the normal samples, and the size."""
-        means = losses[:, self.y].mean(axis=1), losses[:, ~self.y].mean(axis=1)
-        return np.column_stack([*means, panels.sum(axis=1)])
+        return _objectives(np.ascontiguousarray(panels), losses, self.y)
 
     def _refitted(self, X: np.ndarray) -> list[float]:
         others = ~np.eye(len(X), dtype=bool)
@@ -60,7 +58,7 @@ def _svm_margins(
     sign: np.ndarray,
     weight: np.ndarray,
     C: np.ndarray,
-    gamma: float,
+    gamma: np.ndarray,
     enough: float,
 ) -> np.ndarray:
     margins, markers = np.empty((len(panels), len(sign))), np.empty_like(levels)
@@ -70,8 +68,21 @@ def _svm_margins(
             for k in range(len(sign)):
                 markers[size, k] = levels[candidate, k]
             size += 1
-        K = rbf_kernel(markers[:size], gamma / size)
+        K = rbf_kernel(markers[:size], gamma[p])
         found = loo_margins(K, sign, C[p] * weight, enough)
         for k in range(len(sign)):
             margins[p, k] = found[k]
     return margins
+
+
+@jit
+def _objectives(panels: np.ndarray, losses: np.ndarray, y: np.ndarray) -> np.ndarray:
+    # Compiled, so that the sums run in one order on every processor.
+    objectives, cancers = np.zeros((len(panels), 3)), y.sum()
+    for p in range(len(panels)):
+        for k in range(len(y)):
+            objectives[p, 0 if y[k] else 1] += losses[p, k]
+        objectives[p, 0] /= cancers
+        objectives[p, 1] /= len(y) - cancers
+        objectives[p, 2] = panels[p].sum()
+    return objectives

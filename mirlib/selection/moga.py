@@ -1,6 +1,7 @@
 """The multiobjective genetic algorithm as a scikit-learn estimator."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -35,7 +36,7 @@ class MOGASelector(PanelClassifier):
     classifier : any scikit-learn classifier in place of the SVM. It is refitted for each left-out
         sample, which is about a thousand times slower.
     subsample : the most samples that one run sees; None is 100, or all for the paper's protocol.
-    prefiltered : `X` is already filtered and normalised, so that every column is a candidate.
+    prefiltered : for the paper's protocol, `X` is already filtered and normalised.
 
     Attributes
     ----------
@@ -93,39 +94,39 @@ class MOGASelector(PanelClassifier):
         return self.candidates_[self.search_.consensus(self.runs_)]
 
     def _search(self, X: np.ndarray, y: np.ndarray, patients: np.ndarray) -> Search:
-        forced, candidates = self._candidates(X, y)
-        kind: type[Search]
-        settings: dict[str, Any]
+        """Filter the miRNAs, and set the protocol up on those that pass."""
+        forced, pool = self._forced_and_free()
+        build: Callable[..., Search]
         if self.protocol == "paper":
-            kind, largest = paper.PaperSearch, len(candidates)
+            passed = np.arange(len(pool)) if self.prefiltered else snr_filter(X[:, pool], y)
+            columns = np.r_[forced, pool[passed]]
+            build = partial(paper.PaperSearch, largest=len(columns))
             settings = {"population": 50, "generations": 100, "mutation": 0.1, "subsample": len(y)}
         else:
-            kind, largest = robust.RobustSearch, min(self.max_markers, len(candidates))
-            mutation = min(1 / len(candidates), 0.5)
+            trust = robust.trust(X, y, self.detected_)
+            passed = robust.shortlist(X[:, pool], y, trust[pool], self.max_markers)
+            columns = np.r_[forced, pool[passed]]
+            largest = min(self.max_markers, len(columns))
+            build = partial(robust.RobustSearch, largest=largest, trust=trust[columns])
+            mutation = 1 / (len(columns) + 1)
             settings = {"population": 30, "generations": 20, "mutation": mutation, "subsample": 100}
-        given = {name: value for name in settings if (value := getattr(self, name)) is not None}
-        settings |= given | {"crossover": self.crossover, "classifier": self.classifier}
-        return kind(X[:, candidates], y, patients, candidates, len(forced), largest, **settings)
+        settings |= {name: value for name in settings if (value := getattr(self, name)) is not None}
+        settings |= {"crossover": self.crossover, "classifier": self.classifier}
+        return build(X[:, columns], y, patients, columns, len(forced), **settings)
 
-    def _candidates(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The forced columns, and those followed by the others that pass the filter."""
+    def _forced_and_free(self) -> tuple[np.ndarray, np.ndarray]:
+        """The columns that every panel holds, and those that the search may add."""
         forced = find_columns(self._names(), self.force_in, "force_in")
         barred = find_columns(self._names(), self.force_out, "force_out")
         if len(both := np.intersect1d(forced, barred)):
             raise InputError(f"{self._names()[both[0]]} is in both force_in and force_out.")
         if self.protocol == "robust" and len(forced) > self.max_markers:
             raise InputError(f"force_in has {len(forced)} miRNAs: raise max_markers to hold them.")
-        pool = np.setdiff1d(
-            np.flatnonzero(self.detected_ | self.prefiltered), np.r_[forced, barred]
-        )
-        if not len(pool) + len(forced):
-            raise InputError("force_out leaves no detected miRNA to choose from.")
-        if len(pool) and not self.prefiltered:
-            if self.protocol == "paper":
-                pool = pool[snr_filter(X[:, pool], y)]
-            else:
-                pool = pool[robust.shortlist(X[:, pool], y, self.max_markers)]
-        return forced, np.r_[forced, pool]
+        allowed = np.flatnonzero(self.detected_ | self.prefiltered)
+        free = np.setdiff1d(allowed, np.r_[forced, barred])
+        if not len(free):
+            raise InputError("force_in and force_out leave no detected miRNA to choose from.")
+        return forced, free
 
     def _prepare(self, X: np.ndarray) -> np.ndarray:
         filled = super()._prepare(X)

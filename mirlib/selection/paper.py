@@ -17,14 +17,18 @@ class PaperSearch(Search):
     def judge(self, rng: np.random.Generator) -> Judge:
         rows = subsample(self.y, self.subsample, rng)
         standard = (self.X - self.X.mean(axis=0)) / spread(self.X)
-        return Judge(as_levels(standard[rows]), self.y[rows], np.ones(len(rows)), GAMMA, enough=0.0)
+        return Judge(as_levels(standard[rows]), self.y[rows], np.ones(len(rows)), enough=0.0)
 
     def spawn(self, size: int, rng: np.random.Generator) -> np.ndarray:
         return rng.integers(2, size=(size, len(self.candidates) + C_BITS), dtype=bool)
 
-    def decode(self, chromosomes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def decode(self, chromosomes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         value = chromosomes[:, -C_BITS:] @ (1 << np.arange(C_BITS)[::-1])
-        return chromosomes[:, :-C_BITS], 100 * (value + 1) / 2**C_BITS
+        panels = chromosomes[:, :-C_BITS]
+        return panels, *self.final_svm(panels, 100 * (value + 1) / 2**C_BITS)
+
+    def final_svm(self, panels: np.ndarray, C: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return C, GAMMA / panels.sum(axis=1)
 
     def loss(self, margins: np.ndarray) -> np.ndarray:
         """Errors, so that the objectives are 1 - sensitivity and 1 - specificity."""

@@ -1,49 +1,99 @@
-"""The default protocol: the same search, set up so that its panel holds on unseen patients."""
+"""The default protocol: the same search, set up so that its panel holds on unseen patients.
+
+A few dozen samples cannot rank millions of panels, so each setting here keeps the search from
+believing its luck. docs/methods/search.md says how they were chosen.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
+from mirlib.errors import InputError
 from mirlib.preprocessing import snr, strongest
 from mirlib.selection.base import SMOOTH_C, SMOOTH_GAMMA, spread
 from mirlib.selection.fitness import Judge, as_levels
 from mirlib.selection.search import Run, Search
 from mirlib.splits import subsample
 
-N_CANDIDATES = 30
+N_CANDIDATES = 40
+DOUBT = 5.0  # standard errors taken off the SNR of the faintest miRNA
+LEAST_TRUST = 0.35
+COPY = 0.9  # within-class correlation at which two miRNAs count as one
 SHARE = 0.8  # of each class that a run sees
+SEARCH_C, SEARCH_GAMMA = 0.25, 0.05  # so stiff that only a wide gap between the classes scores well
 
 
-def shortlist(X: np.ndarray, y: np.ndarray, largest: int) -> np.ndarray:
-    return strongest(snr(X, y), max(N_CANDIDATES, 2 * largest))
+def trust(X: np.ndarray, y: np.ndarray, detected: np.ndarray) -> np.ndarray:
+    """The share of each miRNA's SNR that we believe: 1 - DOUBT * faintness * SE / |SNR|.
+
+    Faint miRNAs are measured worst, and their good looks last least. Faintness runs from 0 at the
+    95th percentile of the detected levels to 1 at the lowest, over at least four log2 units. SE is
+    the standard error of an SNR, so more samples or a stronger effect overrule the doubt.
+    """
+    level = np.maximum(X[y].mean(axis=0), X[~y].mean(axis=0))
+    lowest, bright = np.percentile(level[detected], [0, 95])
+    faintness = np.clip((bright - level) / max(bright - lowest, 4.0), 0, 1)
+    error = np.sqrt(1 / y.sum() + 1 / (~y).sum()) / 2
+    return np.maximum(1 - DOUBT * faintness * error / (np.abs(snr(X, y)) + 1e-12), LEAST_TRUST)
 
 
+def shortlist(X: np.ndarray, y: np.ndarray, trusted: np.ndarray, largest: int) -> np.ndarray:
+    """The best columns by trusted SNR, without near-copies, which would split the runs' votes."""
+    wanted = max(N_CANDIDATES, 2 * largest)
+    ranked = strongest(trusted * snr(X, y), 3 * wanted)
+    alike = np.abs(within_class_correlation(X[:, ranked], y)) > COPY
+    kept: list[int] = []
+    for position in range(len(ranked)):
+        if not alike[position, kept].any():
+            kept.append(position)
+    return ranked[kept[:wanted]]
+
+
+def within_class_correlation(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Correlations of the columns once each class's mean is removed; 0 for a constant one."""
+    residuals = X - np.where(y[:, None], X[y].mean(axis=0), X[~y].mean(axis=0))
+    standard = residuals / spread(residuals)
+    return standard.T @ standard / (len(y) - 1)
+
+
+@dataclass(frozen=True)
 class RobustSearch(Search):
     """A chromosome is a bit for each candidate."""
+
+    trust: np.ndarray  # scales each candidate, so that a doubtful one moves the SVM less
 
     def judge(self, rng: np.random.Generator) -> Judge:
         rows = self._draw(rng)
         y = self.y[rows]
-        standard = (self.X - self.X.mean(axis=0)) / spread(self.X)
-        weight = len(y) / (2 * np.where(y, y.sum(), (~y).sum()))
-        return Judge(as_levels(standard[rows]), y, weight, SMOOTH_GAMMA, enough=1.0)
+        scaled = (self.X[rows] - self.X.mean(axis=0)) / spread(self.X) * self.trust / self.trust.mean()
+        balanced = len(y) / (2 * np.where(y, y.sum(), (~y).sum()))
+        return Judge(as_levels(scaled), y, balanced, enough=1.0)
 
     def spawn(self, size: int, rng: np.random.Generator) -> np.ndarray:
-        sizes = rng.integers(1, self.largest + 1, size=(size, 1))
-        return rng.random((size, len(self.candidates))).argsort(axis=1) < sizes
+        """Panels of every size, in which better-ranked candidates are more likely."""
+        n = len(self.candidates)
+        lots = rng.random((size, n)) * np.arange(1, n + 1)
+        return lots.argsort(axis=1).argsort(axis=1) <= rng.integers(self.largest, size=(size, 1))
 
-    def decode(self, chromosomes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return chromosomes, np.full(len(chromosomes), SMOOTH_C)
+    def decode(self, chromosomes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        n = len(chromosomes)
+        return chromosomes, np.full(n, SEARCH_C), np.full(n, SEARCH_GAMMA)
+
+    def final_svm(self, panels: np.ndarray, C: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return np.full(len(panels), SMOOTH_C), SMOOTH_GAMMA / panels.sum(axis=1)
 
     def loss(self, margins: np.ndarray) -> np.ndarray:
-        return np.maximum(1 - margins, 0)
+        """The squared hinge, which tells a narrow escape from a clear call."""
+        return np.maximum(1 - margins, 0) ** 2
 
     def merit(self, objectives: np.ndarray, y: np.ndarray) -> np.ndarray:
-        return -objectives[:, :2].mean(axis=1)
+        return -(objectives[:, 0] + objectives[:, 1])
 
     def consensus(self, runs: list[Run]) -> np.ndarray:
+        """The most frequent miRNAs; a tie goes to the better candidate."""
         frequency = self.frequency(runs)
-        return np.argsort(-frequency, kind="stable")[
-            : min(self.largest, np.count_nonzero(frequency))
-        ]
+        size = min(self.largest, np.count_nonzero(frequency))
+        return np.argsort(-frequency, kind="stable")[:size]
 
     def _draw(self, rng: np.random.Generator) -> np.ndarray:
         """A run's samples: one for each patient and class, and of those a random share."""
@@ -51,5 +101,7 @@ class RobustSearch(Search):
         _, first = np.unique((2 * self.patients + self.y)[shuffled], return_index=True)
         single = rng.permutation(shuffled[first])
         classes = single[self.y[single]], single[~self.y[single]]
+        if min(map(len, classes)) < 2:
+            raise InputError("The search needs samples from at least 2 patients in each class.")
         rows = np.concatenate([part[: max(2, round(SHARE * len(part)))] for part in classes])
         return np.sort(rows[subsample(self.y[rows], self.subsample, rng)])

@@ -49,9 +49,10 @@ class Search(ABC):
         rng = np.random.default_rng(seed)
         judge = replace(self.judge(rng), classifier=self.classifier)
         found = evolve(self.toolbox(judge, rng), self.population, self.generations, rng)
-        panels, C = self.decode(found.chromosomes)
+        panels, C, _ = self.decode(found.chromosomes)
         best = int(np.lexsort((found.objectives[:, 2], -self.merit(found.objectives, judge.y)))[0])
-        right = judge.margins(panels[[best]], C[[best]])[0] > 0
+        C, gamma = self.final_svm(panels, C)
+        right = judge.margins(panels[[best]], C[[best]], gamma[[best]])[0] > 0
         score = call_metrics(judge.y, judge.y == right)["balanced_accuracy"]
         chosen = self.candidates[panels[best]]
         return Run(
@@ -68,8 +69,8 @@ class Search(ABC):
         return toolbox
 
     def evaluate(self, judge: Judge, chromosomes: np.ndarray) -> np.ndarray:
-        panels, C = self.decode(chromosomes)
-        return judge.objectives(panels, self.loss(judge.margins(panels, C)))
+        panels, C, gamma = self.decode(chromosomes)
+        return judge.objectives(panels, self.loss(judge.margins(panels, C, gamma)))
 
     def repair(self, chromosomes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Set the forced bits, give an empty panel a random miRNA, and thin out a full one."""
@@ -97,8 +98,12 @@ class Search(ABC):
         """The first generation's chromosomes."""
 
     @abstractmethod
-    def decode(self, chromosomes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each chromosome's panel and C."""
+    def decode(self, chromosomes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each chromosome's panel, C and gamma."""
+
+    @abstractmethod
+    def final_svm(self, panels: np.ndarray, C: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The C and gamma with which these panels would classify new samples."""
 
     @abstractmethod
     def loss(self, margins: np.ndarray) -> np.ndarray:
