@@ -1,11 +1,14 @@
 """Many runs, a folder each, and a page that compares them."""
 
 import json
+import time
 from collections.abc import Mapping
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
+from tqdm import tqdm
 
 from mirlib import __version__
 from mirlib.errors import InputError, RunError
@@ -27,11 +30,12 @@ Row = dict[str, Any]
 def run_batch(course: Course, runs: Mapping[str, Settings], out: Path, again: bool = False) -> None:
     """Make each run in `out`/NAME. A failure does not stop the rest; it is raised at the end."""
     rows = {name: _blank_row(name, settings) for name, settings in runs.items()}
+    seconds: list[float] = []  # of the runs that were neither skipped nor failed
     with claim(out, "batch.json", pattern="*") as folder:
         folder.refuse_others_files()
         for place, (name, settings) in enumerate(runs.items(), 1):
-            tell(f"[{place}/{len(runs)}] {name}")
-            rows[name] |= _attempt(course, settings, out / name, again)
+            tell(f"[{place}/{len(runs)}] {name}{_time_left(seconds, len(runs) - place + 1)}")
+            rows[name] |= _attempt(course, settings, out / name, again, seconds)
             _publish(folder, list(rows.values()))
     if failed := [name for name, row in rows.items() if row["status"] == "failed"]:
         raise RunError(
@@ -44,9 +48,17 @@ def _blank_row(name: str, settings: Settings) -> Row:
     return dict.fromkeys(_COLUMNS) | known | {"markers": "", "note": ""}
 
 
-def _attempt(course: Course, settings: Settings, out: Path, again: bool) -> Row:
+def _time_left(seconds: list[float], runs: int) -> str:
+    return f", about {tqdm.format_interval(runs * fmean(seconds))} left" if seconds else ""
+
+
+def _attempt(
+    course: Course, settings: Settings, out: Path, again: bool, seconds: list[float]
+) -> Row:
+    start = time.monotonic()
     try:
-        run_report(course, settings, out, again)
+        if run_report(course, settings, out, again):
+            seconds.append(time.monotonic() - start)
         return _results(out)
     except Exception as error:  # whatever it is, the other runs go on
         is_ours = isinstance(error, InputError | RunError)

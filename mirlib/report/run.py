@@ -24,8 +24,8 @@ MOST_LANES = 4  # notebooks side by side; each may start a worker on every core
 LARGE_COHORT = 4_000_000  # values; beyond it one notebook at a time, to bound the memory
 
 
-def run_report(course: Course, settings: Settings, out: Path, again: bool = False) -> None:
-    """Bring the report in `out` up to date. Whatever goes wrong, the earlier one stays whole."""
+def run_report(course: Course, settings: Settings, out: Path, again: bool = False) -> bool:
+    """Bring the report in `out` up to date; False if it was. A failure leaves the old one whole."""
     record = describe(settings, load_cohort(settings.parameters.source, **settings.cohort_options))
     wanted = {notebook.name: notebook.checksum for notebook in course.notebooks}
     with claim(out, RECORD) as folder:
@@ -34,7 +34,7 @@ def run_report(course: Course, settings: Settings, out: Path, again: bool = Fals
         record["notebooks"] = dict(sorted((kept | wanted).items()))
         if is_current and not again and record["notebooks"] == folder.record()["notebooks"]:
             tell(f"{out} is finished and unchanged: skipped.")
-            return
+            return False
         folder.refuse_others_files()
         tell(f"Running {record['cohort']['name']} into {out}")
         _carry_over(folder, kept, course)
@@ -42,6 +42,7 @@ def run_report(course: Course, settings: Settings, out: Path, again: bool = Fals
         record["command"] = command(settings, course.arguments(list(record["notebooks"])))
         write_report(folder.draft, record)
         folder.publish(record)
+    return True
 
 
 def _kept(folder: Folder, course: Course, is_current: bool) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Turn what the user typed into the checked parameters of one run."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -79,7 +80,7 @@ def _like(default: Any, name: str, value: Any) -> Any:
         kind = dict if isinstance(default, dict) else Any
         value = _from_yaml(name, value) if isinstance(value, str) else value
     try:
-        return TypeAdapter(Any).dump_python(TypeAdapter(kind).validate_python(value), mode="json")
+        return json.loads(json.dumps(TypeAdapter(kind).validate_python(value), default=str))
     except ValidationError as error:
         raise unfit(name, error) from None
 
