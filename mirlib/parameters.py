@@ -4,6 +4,7 @@ Light to import, since the command line checks parameters before it starts anyth
 """
 
 import difflib
+import json
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 
@@ -94,6 +95,33 @@ class PanelOptions(Group):
     panel: str | None = Field(None, description="a saved panel.json")
 
 
+class DataSet(CohortOptions):
+    """One of the papers' data sets: where it is, how to read it, and its published miRNAs."""
+
+    model_config = ConfigDict(extra="forbid")
+    source: str
+    mirnas: Names | None = None
+
+
+def _data_set(value: Any) -> Any:
+    if isinstance(value, str) and not value.lstrip().startswith("{"):
+        return value
+    given = json.loads(value) if isinstance(value, str) else value
+    return DataSet.model_validate(given).model_dump(exclude_none=True)
+
+
+Source = Annotated[str | dict[str, Any], BeforeValidator(_data_set)]
+
+
+class LedgerOptions(Group):
+    breast_data: Source = Field("breast", description="stands for Blenkiron et al. 2007")
+    colon_data: Source = Field("colon-adenoma", description="stands for Arndt et al. 2009")
+    melanoma_data: Source = Field("melanoma", description="stands for Leidinger et al. 2010")
+    tissues_data: Source = Field("six-tissues", description="stands for Lu et al. 2005")
+    n_splits: int = Field(6, ge=1, description="splits on which the second paper is tried")
+    n_noise: int = Field(20, ge=1, description="noise cohorts on which the first paper is tried")
+
+
 class Parameters(
     RunOptions,
     CohortOptions,
@@ -102,6 +130,7 @@ class Parameters(
     ValidationOptions,
     BiologyOptions,
     PanelOptions,
+    LedgerOptions,
 ):
     """Every parameter of every shipped notebook."""
 
