@@ -8,7 +8,12 @@ import pytest
 
 ROOT = Path(__file__).parent
 DOWNLOADS = Path(os.environ.get("MIRLIB_DATA") or ROOT.parent / "shared/data/mirror").resolve()
-LEDGER_FILES = ["GSE61741_series_matrix.txt.gz"]
+LEDGER_FILES = [
+    *("GSE61741_series_matrix.txt.gz", "GSE58606.csv"),
+    *("GSE41655_expression.csv", "GSE41655_samples.csv"),
+    *(f"{project}.miRNASeq.rda" for project in ("BRCA", "KIRC", "LUAD", "PRAD", "UCEC", "STAD")),
+    *("c2.cp.kegg.v7.5.1.symbols.gmt", "miRCancerJune2020.txt", "miRBaseConverter_sysdata.rda"),
+]
 
 # Results start from an empty cache; machine code is kept between test runs.
 _cache = tempfile.TemporaryDirectory(prefix="mirlib-tests-")

@@ -98,7 +98,6 @@ class PanelOptions(Group):
 class DataSet(CohortOptions):
     """One of the papers' data sets: where it is, how to read it, and its published miRNAs."""
 
-    model_config = ConfigDict(extra="forbid")
     source: str
     mirnas: Names | None = None
 
@@ -107,6 +106,9 @@ def _data_set(value: Any) -> Any:
     if isinstance(value, str) and not value.lstrip().startswith("{"):
         return value
     given = json.loads(value) if isinstance(value, str) else value
+    keys = DataSet.model_fields.keys()
+    if not isinstance(given, dict) or "source" not in given or given.keys() - keys:
+        raise ValueError(f"give a source, or a dictionary of {', '.join(keys)}")
     return DataSet.model_validate(given).model_dump(exclude_none=True)
 
 
