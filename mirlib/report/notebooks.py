@@ -12,6 +12,7 @@ from mirlib.errors import InputError
 from mirlib.paths import NOTEBOOKS, checksum
 
 OVERVIEW = "00"  # sums up the others, so it runs last and becomes index.html
+SLOWEST = "10"  # starts first, so that no core idles at the end
 ON_REQUEST = "12"  # needs downloads
 
 

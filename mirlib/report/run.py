@@ -13,7 +13,7 @@ from mirlib.paths import write_whole
 from mirlib.reading.load import load_cohort
 from mirlib.report.folder import Folder, claim
 from mirlib.report.kernels import execute
-from mirlib.report.notebooks import ON_REQUEST, OVERVIEW, Course, number
+from mirlib.report.notebooks import ON_REQUEST, OVERVIEW, SLOWEST, Course, number
 from mirlib.report.pages import write_report
 from mirlib.report.record import command, describe, same_analysis
 from mirlib.report.settings import Settings
@@ -75,8 +75,8 @@ def _execute(course: Course, settings: Settings, draft: Path, lanes: int) -> Non
         pass  # an unusable cluster is refused before any notebook starts
     values = settings.given | {"out": str(draft.resolve())}
     overviews = [notebook for notebook in course.notebooks if notebook.number == OVERVIEW]
-    # The later notebooks are the slower ones. Started first, they leave no core idle at the end.
-    lessons = [notebook for notebook in course.notebooks[::-1] if notebook.number != OVERVIEW]
+    lessons = [notebook for notebook in course.notebooks if notebook.number != OVERVIEW]
+    lessons.sort(key=lambda notebook: notebook.number != SLOWEST)
     with watching(len(course.notebooks)) as watch:
         for notebooks in (lessons, overviews):
             for name, executed in execute(notebooks, values, lanes, watch).items():
