@@ -69,7 +69,7 @@ class _Hasher(NumpyHasher):
 
 
 def _is_covered(code: Any) -> bool:
-    return code.__module__.partition(".")[0] in _COVERED and "<" not in code.__qualname__
+    return str(code.__module__).partition(".")[0] in _COVERED and "<" not in code.__qualname__
 
 
 def _content(value: pd.DataFrame | pd.Series) -> list[Any]:

@@ -5,8 +5,8 @@ import threading
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -58,10 +58,11 @@ def parallel_map(
     # The data travels inside each task. Passed as an argument, joblib would park it on one Dask
     # worker, and it would be lost with that worker.
     tasks = deque(partial(_task, function, item) for item in items)
-    return list(tracked(_results(tasks, n_jobs), len(tasks), label))
+    with closing(_results(tasks, n_jobs)) as results:
+        return list(tracked(results, len(tasks), label))
 
 
-def _results(tasks: deque[partial[T]], n_jobs: int | None) -> Iterator[T]:
+def _results(tasks: deque[partial[T]], n_jobs: int | None) -> Generator[T, None, None]:
     """Unless `n_jobs` asks for them, local workers start only once the work has proved long."""
     local = not _state.client and isinstance(get_active_backend()[0], LokyBackend)
     while tasks and local and not n_jobs and _state.seconds_alone < POOL_SECONDS:
