@@ -14,11 +14,11 @@ from mirlib.selection.rivals import (
     SNRSelector,
     TTestSelector,
 )
-from mirlib.validation.intervals import advantage, estimate, held_out
+from mirlib.validation.intervals import advantage, estimate, held_out, with_interval
 from mirlib.validation.nested import Nested
 from mirlib.validation.randomisation import Randomisation, randomisation_test
 
-DEFAULT, PAPER = "MOGA, robust", "MOGA, paper"
+DEFAULT, PAPER = "robust search", "paper's search"
 TABLE_II = ["sensitivity", "specificity", "accuracy", "auc", "f1"]
 
 
@@ -85,6 +85,15 @@ def league_table(runs: dict[str, Nested]) -> pd.DataFrame:
     table = _by_selector(rows)
     table.loc[table.index[0], ["advantage", "advantage_low", "advantage_high"]] = np.nan
     return table
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """`table_ii` or `league_table` for the eye, with each measure and its interval in one cell."""
+    cells = {"markers": table["markers"].map("{:.3g}".format)}
+    for measure in table.columns[1::3]:
+        bounds = table[[measure, f"{measure}_low", f"{measure}_high"]].dropna()
+        cells[measure] = bounds.apply(with_interval, axis=1)
+    return pd.DataFrame(cells, table.index).fillna("")
 
 
 def _flat(estimates: pd.DataFrame, measures: list[str]) -> dict[str, float]:

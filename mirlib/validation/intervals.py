@@ -54,6 +54,17 @@ def advantage(scores: pd.DataFrame, other: pd.DataFrame) -> dict[str, float]:
     return _interval(_class_means(gain).mean(), draws.mean(axis=0))
 
 
+def with_interval(row: pd.Series) -> str:
+    """An estimate and its two bounds, as in "0.90 (0.81 to 0.96)"."""
+    point, low, high = row
+    return f"{rounded(point)} ({low:z.2f} to {high:z.2f})"
+
+
+def rounded(score: float) -> str:
+    """Two decimals, or three where two would pass an imperfect score off as 1.00."""
+    return f"{min(score, 0.999):.3f}" if 0.995 <= score < 1 else f"{score:z.2f}"
+
+
 def mean_auc(scores: pd.DataFrame) -> float:
     """The mean of the folds' AUCs. Scores of different folds' models must not be compared."""
     folds = scores.groupby(["repeat", "fold"]).indices.values()

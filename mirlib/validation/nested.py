@@ -33,6 +33,10 @@ class Nested:
     def folds(self) -> int:
         return int(self.scores["fold"].nunique())
 
+    @property
+    def repeats(self) -> int:
+        return int(self.scores["repeat"].nunique())
+
 
 def nested_validation(
     selector: Any, cohort: Cohort, folds: int = 5, repeats: int = 2, seed: int = 0

@@ -1,0 +1,84 @@
+"""A methods paragraph, written from the settings that a run really used."""
+
+from typing import Any
+
+from mirlib import __version__
+from mirlib.cohort import Cohort
+from mirlib.reading.wording import counted, listed
+from mirlib.validation.assessment import Assessment, Evidence
+from mirlib.validation.permutation import LIGHT_FOLDS
+
+SCALES = {
+    "counts": "read counts",
+    "linear": "linear levels",
+    "log": "log levels",
+    "ct": "qPCR Ct values",
+}
+
+
+def methods_paragraph(assessment: Assessment) -> str:
+    """Plain text, to be adapted for a manuscript."""
+    parts = [_data(assessment.cohort)]
+    if assessment.fitted:
+        parts.append(_search(assessment.fitted))
+    if assessment.evidence:
+        parts += [_estimate(assessment.evidence), _permutations(assessment.evidence)]
+    else:
+        parts.append(f"The panel's error was not estimated. {assessment.reason}")
+    seed = f" with seed {assessment.fitted.random_state}" if assessment.fitted else ""
+    return " ".join([*parts, f"The analysis used mirlib {__version__}{seed}."])
+
+
+def _data(cohort: Cohort) -> str:
+    cancer, references = int(cohort.is_cancer.sum()), cohort.references
+    against = f", normalised against {listed(references)}," if references else ""
+    left_out = f", after leaving out {counted(len(cohort.left_out), 'sample')}"
+    return (
+        f"We analysed {cohort.expression.shape[1]:,} miRNAs in {len(cohort) - cancer:,} normal and "
+        f"{cancer:,} cancer samples from {cohort.patients.nunique():,} patients "
+        f"(cohort {cohort.name}){left_out if cohort.left_out else ''}. "
+        f"The {SCALES[cohort.scale]}{against} were analysed on a log2 scale."
+    )
+
+
+def _search(fitted: Any) -> str:
+    search, svm = fitted.search_, fitted.classifier_
+    forced = [
+        f" {verb} in advance: {listed(names)}."
+        for verb, names in (("Included", fitted.force_in), ("Excluded", fitted.force_out))
+        if names
+    ]
+    return (
+        f"Any gaps were filled with training medians. Of {fitted.detected_.sum():,} detected "
+        f"miRNAs, a filter based on the signal-to-noise ratio kept {len(fitted.candidates_)} "
+        f"candidates.{''.join(forced)} Panels of at most {counted(search.largest, 'miRNA')} were "
+        "sought by NSGA-II around a leave-one-out support vector machine (SVM), after Mukhopadhyay "
+        f"and Maulik (2013) with mirlib's {fitted.protocol} protocol: "
+        f"{counted(fitted.n_runs, 'run')} of {counted(search.generations, 'generation')}, "
+        f"population {search.population}, crossover probability {search.crossover:.2g}, mutation "
+        f"probability {search.mutation:.2g} a bit, each on at most {search.subsample} samples. "
+        f"The runs' consensus, {counted(len(fitted.markers_), 'marker')}, was standardised and "
+        f"classified by an RBF SVM (C = {svm.C:.3g}, gamma = {svm.gamma:.3g}"
+        f"{', balanced class weights' if svm.class_weight else ''})."
+    )
+
+
+def _estimate(evidence: Evidence) -> str:
+    nested, rivals = evidence.nested, ", ".join(evidence.league.index[1:])
+    return (
+        f"The whole procedure, filter included, was repeated inside {nested.folds}-fold "
+        f"cross-validation ({counted(nested.repeats, 'repeat')}), stratified by class and grouped "
+        "by patient. The AUC is the mean over the folds, and 95% intervals come from a Bayesian "
+        "bootstrap over patients, widened for the overlap between training sets. "
+        f"The rivals ({rivals}) met the same folds."
+    )
+
+
+def _permutations(evidence: Evidence) -> str:
+    test = evidence.permutation
+    stopped = "" if test.significant else ", stopping once it could not reach p = 0.05"
+    return (
+        f"A permutation test compared the {LIGHT_FOLDS}-fold AUC of a single-run search on "
+        f"{test.n_samples:,} samples with that on {counted(len(test.shuffled), 'shuffle')} of the "
+        f"labels between patients and within pairs{stopped}."
+    )

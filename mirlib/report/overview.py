@@ -1,0 +1,139 @@
+"""An `Assessment` -> the report's first screen, and summary.json."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from mirlib import quality
+from mirlib.reading.named import COHORTS
+from mirlib.reading.wording import listed
+from mirlib.report.methods import methods_paragraph
+from mirlib.report.text import Prose, fill
+from mirlib.splits import patient_counts
+from mirlib.validation.assessment import Assessment, Evidence
+from mirlib.validation.intervals import HEADLINE, with_interval
+from mirlib.validation.stability import POOR
+from mirlib.validation.verdict import better_rivals, rivals_verdict
+
+FORMAT = 1
+SMALL_CLASS = 20  # patients
+STAND_IN = "This public cohort is a stand-in: it is not the data of either paper."
+RESEARCH_ONLY = "For research use only. This is no diagnostic test, and needs a second cohort."
+
+
+def cautions(assessment: Assessment, source: str | None = None) -> list[str]:
+    """What a reviewer should be wary of, a plain sentence each. `source` is the cohort's."""
+    cohort = assessment.cohort
+    stand_in = source in COHORTS and "simulated" not in cohort.name
+    sentences = [STAND_IN] * stand_in + quality.cautions(cohort)
+    fewest = min(patient_counts(cohort.is_cancer, cohort.patients))
+    if assessment.evidence and fewest < SMALL_CLASS:
+        sentences.append(
+            f"The smaller class has only {fewest} patients: go by the intervals, not the estimates."
+        )
+    if cohort.patients.is_unique:
+        sentences.append(
+            "Every sample counts as a patient of its own. If some share a patient, name the "
+            "column with --patients, or the estimate may be too high."
+        )
+    return [*sentences, *_panel_cautions(assessment), RESEARCH_ONLY]
+
+
+def summary(assessment: Assessment, source: str | None = None) -> dict[str, Any]:
+    """The contents of summary.json. Whatever could not be estimated is None."""
+    cohort, markers = assessment.cohort, assessment.markers
+    return {
+        "format": FORMAT,
+        "cohort": cohort.name,
+        "normal": int((~cohort.is_cancer).sum()),
+        "cancer": int(cohort.is_cancer.sum()),
+        "patients": cohort.patients.nunique(),
+        "markers": markers.index.tolist(),
+        "directions": markers["direction"].to_dict(),
+        "verdict": assessment.verdict,
+        "found": assessment.found,
+        "reason": assessment.reason,
+        **_figures(assessment.evidence),
+        "cautions": cautions(assessment, source),
+        "methods": methods_paragraph(assessment),
+    }
+
+
+def as_json(content: dict[str, Any]) -> bytes:
+    return (json.dumps(content, indent=2, allow_nan=False) + "\n").encode()
+
+
+def answer(assessment: Assessment) -> Prose:
+    """The verdict and what it rests on, in Markdown."""
+    lines = [_marker_line(assessment)] if assessment.fitted else []
+    if evidence := assessment.evidence:
+        cells = {name: with_interval(row) for name, row in evidence.nested.estimate.iterrows()}
+        template = (
+            "**On unseen patients:** sensitivity {sensitivity}, specificity {specificity}, "
+            "AUC {auc}."
+        )
+        lines += [fill(template, **cells), _rival_line(evidence, assessment.found)]
+    return Prose(fill("**{verdict}**\n\n", verdict=assessment.verdict) + bullets(lines))
+
+
+def bullets(sentences: list[Any]) -> Prose:
+    return Prose("\n".join(fill("- {sentence}", sentence=sentence) for sentence in sentences))
+
+
+def _marker_line(assessment: Assessment) -> Prose:
+    directions = assessment.markers.groupby("direction").groups
+    words = {"up": "higher", "down": "lower"}
+    parts = [
+        fill("{names} ({word} in cancer)", names=list(directions[direction]), word=word)
+        for direction, word in words.items()
+        if direction in directions
+    ]
+    template = (
+        "**Markers:** {markers}."
+        if assessment.found
+        else "**Do not rely on these markers.** The search returns a panel for any data: {markers}."
+    )
+    return fill(template, markers=Prose("; ".join(parts)))
+
+
+def _rival_line(evidence: Evidence, found: bool) -> Prose:
+    doubt = "" if found else " With nothing found, this order means little."
+    verdict = rivals_verdict(evidence.league)
+    return fill("**Against simpler methods:** {verdict}{doubt}", verdict=verdict, doubt=doubt)
+
+
+def _panel_cautions(assessment: Assessment) -> list[str]:
+    sentences = []
+    if assessment.evidence and assessment.found:
+        index, share = assessment.evidence.stability, assessment.markers["share_of_folds"]
+        if index < POOR:
+            sentences.append(
+                f"The panel is unstable (Nogueira's index {index:.2f}): other patients would give "
+                "other markers. The estimate is that of the procedure, not of these names."
+            )
+        elif len(rare := share.index[share < 0.5]):
+            sentences.append(f"Fewer than half of the folds chose {listed(rare)}.")
+    if assessment.fitted and (assessment.fitted.force_in or assessment.fitted.force_out):
+        sentences.append(
+            "Markers were forced in or out. If these samples suggested which, then the estimate "
+            "and the p-value are too good."
+        )
+    return sentences
+
+
+def _figures(evidence: Evidence | None) -> dict[str, Any]:
+    if evidence is None:
+        others = ["intervals", "folds", "repeats", "p_value", "permutations", "stability"]
+        return dict.fromkeys(HEADLINE + others) | {"rivals": {}, "better_rivals": []}
+    nested, table = evidence.nested, evidence.nested.estimate.loc[HEADLINE].round(6)
+    return table["estimate"].to_dict() | {
+        "intervals": table[["low", "high"]].T.to_dict("list"),
+        "folds": nested.folds,
+        "repeats": nested.repeats,
+        "p_value": evidence.permutation.p_value,
+        "permutations": len(evidence.permutation.shuffled),
+        "stability": None if np.isnan(evidence.stability) else round(evidence.stability, 6),
+        "rivals": evidence.league["balanced_accuracy"].iloc[1:].round(6).to_dict(),
+        "better_rivals": better_rivals(evidence.league).index.tolist(),
+    }

@@ -1,0 +1,83 @@
+"""A panel, and all the evidence that the report gives for it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from mirlib.cache import cached
+from mirlib.cohort import Cohort
+from mirlib.selection.base import fit_cohort
+from mirlib.selection.markers import marker_table
+from mirlib.splits import too_few_for_folds
+from mirlib.validation.comparison import DEFAULT, league_table, rivals
+from mirlib.validation.nested import Nested, nested_validation
+from mirlib.validation.permutation import PermutationTest, permutation_test
+from mirlib.validation.stability import nogueira_index, selection_frequency
+from mirlib.validation.verdict import chance_verdict, passed
+
+
+@dataclass(frozen=True)
+class Evidence:
+    nested: Nested
+    permutation: PermutationTest
+    league: pd.DataFrame  # a `league_table` of the search and its rivals
+
+    @property
+    def stability(self) -> float:
+        return nogueira_index(self.nested.panels, self.nested.n_mirnas)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    cohort: Cohort
+    fitted: Any  # the selector, fitted on the whole cohort; None if a class has a single sample
+    evidence: Evidence | None
+    reason: str | None  # why there is no evidence
+
+    @property
+    def found(self) -> bool:
+        """Whether the panel beats chance."""
+        evidence = self.evidence
+        return evidence is not None and all(passed(evidence.nested, evidence.permutation))
+
+    @property
+    def verdict(self) -> str:
+        if self.evidence is None:
+            return f"The cohort is too small to test a panel. {self.reason}"
+        return chance_verdict(self.evidence.nested, self.evidence.permutation)
+
+    @property
+    def markers(self) -> pd.DataFrame:
+        """`marker_table`, with the share of the outer folds that also chose each marker."""
+        if self.fitted is None:
+            return pd.DataFrame(columns=["direction", "frequency", "log2_fold_change"])
+        table = marker_table(self.fitted, self.cohort)
+        if self.evidence is not None:
+            frequency = selection_frequency(self.evidence.nested.panels)
+            table["share_of_folds"] = frequency.reindex(table.index, fill_value=0.0)
+        return table
+
+
+def assess(
+    selector: Any,
+    cohort: Cohort,
+    folds: int = 5,
+    repeats: int = 2,
+    permutations: int = 99,
+    seed: int = 0,
+) -> Assessment:
+    """Fit a `MOGASelector` on `cohort`, and test it against chance and against its rivals.
+
+    Every slow step is `cached`, so whatever another notebook has done is not done again.
+    """
+    can_fit = min(cohort.is_cancer.sum(), (~cohort.is_cancer).sum()) >= 2
+    fitted = cached(fit_cohort, selector, cohort) if can_fit else None
+    if reason := too_few_for_folds(cohort.is_cancer, cohort.patients):
+        return Assessment(cohort, fitted, None, reason)
+    runs = {
+        name: cached(nested_validation, contender, cohort, folds, repeats, seed)
+        for name, contender in {DEFAULT: selector, **rivals(selector.max_markers, seed)}.items()
+    }
+    test = cached(permutation_test, selector, cohort, permutations, seed)
+    return Assessment(cohort, fitted, Evidence(runs[DEFAULT], test, league_table(runs)), None)

@@ -1,0 +1,73 @@
+"""Three tempting mistakes, made on purpose, to measure how much each flatters a result."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mirlib.cohort import Cohort
+from mirlib.parallel import parallel_map
+from mirlib.preprocessing import cancer_mask, detected, fill_gaps, medians, snr_filter
+from mirlib.reading.simulated import simulate
+from mirlib.validation.nested import Nested, nested_validation
+from mirlib.validation.permutation import LIGHT_FOLDS, lighter, smaller
+
+HONEST = "honest"
+LEAKS = ("filter before the split", "the search's own fitness", "a patient on both sides")
+ROUNDS = 5
+
+
+def with_repeats(cohort: Cohort, times: int, seed: int = 0, error: float = 0.3) -> Cohort:
+    """`cohort` with each sample measured `times` times, with an error of `error` SDs."""
+    copies = cohort.take(np.repeat(np.arange(len(cohort)), times))
+    jitter = np.random.default_rng([seed, 2]).normal(0, error, copies.expression.shape)
+    levels = copies.expression + jitter * cohort.expression.std().to_numpy()
+    names = [f"{name}-{copy + 1}" for name in cohort.expression.index for copy in range(times)]
+    tables = {"expression": levels, "linear": 2**levels}
+    tables |= {name: getattr(copies, name) for name in ("is_cancer", "patients", "samples")}
+    return replace(copies, **{name: table.set_axis(names) for name, table in tables.items()})
+
+
+def repeated_noise(seed: int = 0) -> Cohort:
+    """20 + 20 patients, each measured twice, whose 1,000 miRNAs say nothing about the class."""
+    return with_repeats(simulate(20, 20, 1000, 0, seed), 2, seed)
+
+
+def filtered_first(cohort: Cohort) -> Cohort:
+    """`cohort` after the SNR filter has seen every sample's label, as in the second paper."""
+    X, y = cohort.expression.to_numpy(), cancer_mask(cohort.is_cancer)
+    allowed = np.flatnonzero(detected(X, y))
+    kept = allowed[snr_filter(fill_gaps(X, medians(X))[:, allowed], y)]
+    return replace(cohort, expression=cohort.expression.iloc[:, kept])
+
+
+def patients_ignored(cohort: Cohort) -> Cohort:
+    """`cohort` with every sample taken for a patient of its own."""
+    return replace(cohort, patients=pd.Series(range(len(cohort)), cohort.patients.index))
+
+
+def leaks(selector: Any, cohort: Cohort | None = None, seed: int = 0) -> pd.DataFrame:
+    """Balanced accuracy, honestly and with each leak, a row for each of five rounds.
+
+    Each round cross-validates `lighter(selector)` on new folds of `smaller(cohort)` or, without a
+    cohort, on new `repeated_noise`. No marker is forced in or out.
+    """
+    light = lighter(selector).set_params(force_in=None, force_out=None)
+    work = partial(_round, light, cohort and smaller(cohort, seed))
+    seeds = np.random.default_rng(seed).integers(2**32, size=ROUNDS).tolist()
+    rows = parallel_map(work, seeds, label="Leaks")
+    return pd.DataFrame(rows, pd.RangeIndex(1, ROUNDS + 1, name="round"), [HONEST, *LEAKS])
+
+
+def _round(selector: Any, cohort: Cohort | None, seed: int) -> list[float]:
+    cohort = cohort or repeated_noise(seed)
+    validate = partial(nested_validation, selector, folds=LIGHT_FOLDS, repeats=1, seed=seed)
+    honest, early = validate(cohort), validate(filtered_first(cohort))
+    split = honest if cohort.patients.is_unique else validate(patients_ignored(cohort))
+    return [_accuracy(honest), _accuracy(early), honest.claimed, _accuracy(split)]
+
+
+def _accuracy(run: Nested) -> float:
+    return run.estimate.at["balanced_accuracy", "estimate"]
