@@ -2,6 +2,7 @@
 
 import csv
 import os
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -32,7 +33,8 @@ def download(
     file_name: str, url: str, sha256: str | None = None, check: Callable[[Path], object] = Path.stat
 ) -> Path:
     """The file at `url`. It enters the cache only with the right checksum, and past `check`."""
-    import pooch
+    with warnings.catch_warnings(action="ignore"):  # in a notebook, tqdm asks for ipywidgets
+        import pooch
 
     folder, found = cache_folder() / "downloads", local_copy(file_name)
     if found and found.parent != folder:
