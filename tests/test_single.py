@@ -17,6 +17,7 @@ from mirlib import (
     Method3Classifier,
     load_cohort,
     loo_calls,
+    workers,
 )
 from mirlib.figures.single import one_mirna, vote_map
 from mirlib.reading.simulated import planted_markers, simulate
@@ -269,14 +270,16 @@ def test_method3_fails_at_one_half_but_not_at_its_learned_threshold():
     lung = load_cohort("lung")
     shares = choose_jury(lung).votes("Method 3").mean(axis=1)
     assert (shares[~lung.is_cancer] <= 0.5).mean() < 0.1
-    assert on_unseen_patients(Method3Classifier(), lung).at["specificity", "estimate"] > 0.8
+    with workers(1):
+        assert on_unseen_patients(Method3Classifier(), lung).at["specificity", "estimate"] > 0.8
 
 
 def test_figures_show_every_vote_and_where_the_rule_says_cancer():
     cohort = simulate(400, 600, 30)
     jury = choose_jury(cohort, 10)
     votes = jury.votes("midpoint")
-    assert vote_map(votes, cohort.is_cancer).axes[0].images[0].get_array().count() == 10_000
+    heat_maps = vote_map(votes, cohort.is_cancer).axes[:2]
+    assert [axes.images[0].get_array().count() for axes in heat_maps] == [4000, 6000]
     values, regions = jury.regions("sim-marker-2", "midpoint")
     middle = values.groupby(cohort.is_cancer).mean().mean()
     np.testing.assert_array_equal(regions["midpoint"], regions.index > middle)

@@ -47,7 +47,7 @@ def vote_map(votes: pd.DataFrame, is_cancer: pd.Series) -> Figure:
     figure, axes = plt.subplots(2, 2, figsize=size, sharex="col", sharey="row", gridspec_kw=layout)
     for column, (name, part) in enumerate({"normal": ~is_cancer, "cancer": is_cancer}.items()):
         order = share[part].sort_values(kind="stable").index
-        _class_votes(*axes[:, column], votes.loc[order, often], share[order])
+        _class_votes(axes[0, column], axes[1, column], votes.loc[order, often], share[order])
         axes[0, column].set_title(f"{part.sum():,} {name} samples")
     axes[0, 0].set_yticks(range(len(often)), shorten(often), fontsize=7)
     axes[1, 0].set_ylabel("share that\nsays cancer")

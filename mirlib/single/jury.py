@@ -66,7 +66,8 @@ class Jury:
         """One miRNA's values, and what rules learned from all of them say across its range."""
         values, y = self.levels(names[0])[mirna], _labels(self.cohort)[0]
         margin = 0.2 * (values.max() - values.min()) or 1.0
-        grid = np.linspace(values.min() - margin, values.max() + margin, 600)
+        low = values.min() - margin
+        grid = np.linspace(low if values.min() < 0 else max(low, 0), values.max() + margin, 600)
         normal, cancer = (ClassSummary(values.to_numpy(float)[None], part) for part in (~y, y))
         calls = {n: apply_rule(RULES[_judge(n)[0]], grid, normal, cancer)[0] for n in names}
         return values, pd.DataFrame(calls, grid)

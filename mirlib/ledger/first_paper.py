@@ -1,0 +1,149 @@
+"""The claims of Ray, Pal and Pal (2013), and their measurement on one cohort."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from mirlib.cohort import Cohort
+from mirlib.errors import InputError
+from mirlib.ledger.verdicts import (
+    LEAK_FREE,
+    NOISE,
+    PAPERS_ORDER,
+    REAL,
+    Claim,
+    above,
+    noise_like,
+    within,
+)
+from mirlib.parallel import parallel_map
+from mirlib.selection.rivals import LassoPathSelector, SNRSelector
+from mirlib.single.estimators import Method1Classifier
+from mirlib.single.jury import NEIGHBOURS, Jury, choose_jury, papers_jury
+from mirlib.single.tables import MEASURES, pooled, support
+from mirlib.validation.nested import nested_validation
+
+METHODS, OPPONENTS = ["Method 1", "Method 2"], ["SVM", *NEIGHBOURS]
+MERIT = "balanced_accuracy"
+POINTS = 5  # how far a stand-in's percentage may lie from the published one
+
+
+@dataclass(frozen=True)
+class Published:
+    """One data set's entries in the paper's Tables 1 and 4."""
+
+    normal: int
+    cancer: int
+    mirnas: int
+    used: int
+    method3: float
+    fold_change: float
+
+
+PUBLISHED = {
+    "breast": Published(5, 93, 309, 38, 99.50, 49.67),
+    "colon": Published(8, 58, 287, 37, 99.19, 60.17),
+    "melanoma": Published(22, 35, 866, 51, 98.77, 48.40),
+}
+
+
+def claims(data_set: str) -> list[Claim]:
+    """A claim about both Methods 1 and 2 is measured on the weaker of the two."""
+    method3, fold = PUBLISHED[data_set].method3, PUBLISHED[data_set].fold_change
+    near_fold = within(fold - POINTS, fold + POINTS)
+    both, lead = "Methods 1 and 2", "Methods 1 and 2 lead"
+    return [
+        Claim("sensitivity", f"{both}: sensitivity", "above 0.66", above(0.66)),
+        Claim("specificity", f"{both}: specificity", "above 0.50", above(0.5)),
+        Claim("f_score", f"{both}: F score", "above 0.56", above(0.56)),
+        Claim("mcc", f"{both}: MCC", "above 0", above(0)),
+        Claim("lead_on_fold_change", f"{lead} fold change in F", "ahead", above(0)),
+        Claim("lead_f_score", f"{lead} SVM and kNN in F", "ahead", above(0)),
+        Claim("lead_mcc", f"{lead} SVM and kNN in MCC", "ahead", above(0)),
+        Claim("lead_specificity", f"{lead} SVM and kNN in specificity", "ahead", above(0)),
+        Claim("method3", "Method 3's support, %", f"{method3:.2f}", within(method3 - POINTS)),
+        Claim("method3", "Method 3's support passes 98%", "above 98", above(98)),
+        Claim("fold", "Fold change's support, %", f"{fold:.2f}", near_fold),
+        Claim("method3_lead", "Method 3 leads fold change in support", "ahead", above(0)),
+    ]
+
+
+def measure(
+    cohort: Cohort, n_mirnas: int, mirnas: Sequence[str] | None, seeds: Sequence[int]
+) -> pd.DataFrame:
+    """The figures in both orders: once on the cohort, where nothing is random, then on noise.
+
+    The paper's order takes the list `mirnas` or, without one, the t-test's best on all samples.
+    Levels are logged only if the source's were, since the paper mentions no logarithm.
+    """
+    linear = cohort.scale in ("linear", "counts")
+    n_mirnas = len(mirnas) if mirnas else n_mirnas
+    real = _both_orders(cohort, n_mirnas, mirnas, linear)
+    noise = parallel_map(partial(_on_noise, cohort, n_mirnas), seeds, label="Noise cohorts")
+    return pd.concat([real.assign(data=REAL), *noise], ignore_index=True)
+
+
+def beside_noise(figures: pd.DataFrame) -> pd.DataFrame:
+    """Leak-free figures that the paper does not report, among them the best that noise reached."""
+    leak_free = figures[figures["order"] == LEAK_FREE]
+    real, noise = (leak_free[leak_free["data"] == data] for data in (REAL, NOISE))
+    table = real.assign(best_noise_f_score=noise["f_score"].max())
+    return table[
+        ["f_score", "best_noise_f_score", "lead_on_midpoint", "method3", "method3_on_normals"]
+    ]
+
+
+def healthy_control(melanoma: Cohort, blood: Cohort, seed: int = 0) -> pd.DataFrame:
+    """Balanced accuracy of `melanoma`'s normals against its patients, and other healthy people.
+
+    `blood` holds `melanoma` and the same series' other controls.
+    """
+    own = pd.Series(blood.expression.index.isin(melanoma.expression.index), blood.is_cancer.index)
+    healthy = replace(blood, is_cancer=~own).take(~blood.is_cancer.to_numpy())
+    pairs = {"melanoma patients": melanoma, "other healthy people": healthy}
+    selectors: dict[str, Any] = {
+        "five by SNR": SNRSelector(5),
+        "five by lasso": LassoPathSelector(5),
+    }
+    selectors["Method 1"] = Method1Classifier(PUBLISHED["melanoma"].used)
+    rows = {
+        (name, against): nested_validation(model, cohort, seed=seed).estimate.loc[MERIT]
+        for name, model in selectors.items()
+        for against, cohort in pairs.items()
+    }
+    return pd.DataFrame(rows).T.rename_axis(["classifier", "against"])
+
+
+def _on_noise(cohort: Cohort, n_mirnas: int, seed: int) -> pd.DataFrame:
+    return _both_orders(noise_like(cohort, seed), n_mirnas, None, False).assign(data=NOISE)
+
+
+def _both_orders(
+    cohort: Cohort, n: int, mirnas: Sequence[str] | None, linear: bool
+) -> pd.DataFrame:
+    listed = choose_jury(cohort, n, mirnas, linear) if mirnas else papers_jury(cohort, n, linear)
+    juries = {PAPERS_ORDER: listed, LEAK_FREE: choose_jury(cohort, n, linear=linear)}
+    return pd.DataFrame({"order": order, **_figures(jury)} for order, jury in juries.items())
+
+
+def _figures(jury: Jury) -> dict[str, float]:
+    if jury.problem:
+        raise InputError(f"{jury.cohort.name}: {jury.problem}")
+    names = [*METHODS, "Method 3", "fold change", "midpoint", *OPPONENTS]
+    votes, y = {name: jury.votes(name) for name in names}, jury.cohort.is_cancer
+    scores, percent = pooled(votes, y), support(votes, y)
+    weaker = scores.loc[METHODS, MEASURES].min()
+    method3, fold = percent.loc[["Method 3", "fold change"], "cancer_samples"]
+    return {
+        **weaker,
+        **(weaker - scores.loc[OPPONENTS].max()).add_prefix("lead_"),
+        "lead_on_fold_change": weaker["f_score"] - scores.at["fold change", "f_score"],
+        "lead_on_midpoint": weaker["f_score"] - scores.at["midpoint", "f_score"],
+        "method3": method3,
+        "method3_on_normals": percent.at["Method 3", "normal_samples"],
+        "fold": fold,
+        "method3_lead": method3 - fold,
+    }

@@ -1,0 +1,25 @@
+"""What the ledger reads: a cohort for each of the papers' data sets, and the miRNAs of 2005."""
+
+from typing import Any
+
+from mirlib.biology.releases import accessions_in
+from mirlib.cohort import Cohort
+from mirlib.reading.load import load_cohort
+from mirlib.reading.mirbase import names_by_accession
+
+
+def load_data_set(given: str | dict[str, Any]) -> tuple[Cohort, list[str] | None]:
+    """The cohort and the published list of miRNAs, if any.
+
+    `given` is a source, or a dictionary of `source`, cohort options and `mirnas`.
+    """
+    options: dict[str, Any] = {"source": given} if isinstance(given, str) else dict(given)
+    mirnas = options.pop("mirnas", None)
+    return load_cohort(**options), mirnas
+
+
+def known_in_2005() -> list[str]:
+    """Today's names of the mature human miRNAs of miRBase 7.1."""
+    today = names_by_accession()
+    mature = {accession for accession in accessions_in("7.1").values() if "MIMAT" in accession}
+    return sorted(today[accession] for accession in mature if accession in today)
