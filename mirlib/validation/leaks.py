@@ -55,14 +55,14 @@ def leaks(selector: Any, cohort: Cohort | None = None, seed: int = 0) -> pd.Data
     cohort, on new `repeated_noise`. No marker is forced in or out.
     """
     light = lighter(selector).set_params(force_in=None, force_out=None)
-    work = partial(_round, light, cohort and smaller(cohort, seed))
+    work = partial(_round, light, None if cohort is None else smaller(cohort, seed))
     seeds = np.random.default_rng(seed).integers(2**32, size=ROUNDS).tolist()
     rows = parallel_map(work, seeds, label="Leaks")
     return pd.DataFrame(rows, pd.RangeIndex(1, ROUNDS + 1, name="round"), [HONEST, *LEAKS])
 
 
 def _round(selector: Any, cohort: Cohort | None, seed: int) -> list[float]:
-    cohort = cohort or repeated_noise(seed)
+    cohort = repeated_noise(seed) if cohort is None else cohort
     validate = partial(nested_validation, selector, folds=LIGHT_FOLDS, repeats=1, seed=seed)
     honest, early = validate(cohort), validate(filtered_first(cohort))
     split = honest if cohort.patients.is_unique else validate(patients_ignored(cohort))
