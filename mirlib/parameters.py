@@ -93,6 +93,11 @@ class BiologyOptions(Group):
 
 class PanelOptions(Group):
     panel: str | None = Field(None, description="a saved panel.json")
+    new_samples: str | None = Field(None, description="samples to apply the panel to")
+    new_sheet: str | None = Field(None, description="sample sheet of the new samples")
+    new_scale: Literal["counts", "linear", "log", "ct"] | None = Field(
+        None, description="scale of the new samples"
+    )
 
 
 class DataSet(CohortOptions):

@@ -220,7 +220,8 @@ def test_the_lung_effects_are_those_of_the_embedded_cohort():
     for name in ("hsa-mir-21", "hsa-mir-195", "hsa-mir-210"):
         tumour, normal = (cohort.expression[name][cohort.is_cancer == c] for c in (True, False))
         auc = stats.mannwhitneyu(tumour, normal).statistic / len(tumour) / len(normal)
-        expected = [tumour.mean() - normal.mean(), auc]
+        unpaired = tumour[~cohort.patients.isin(cohort.patients[normal.index])]
+        expected = [unpaired.mean() - normal.mean(), auc]
         assert lung.loc[name, ["log2_fold_change", "auc"]].tolist() == pytest.approx(expected, 0.01)
 
 
@@ -292,7 +293,7 @@ def test_a_gmt_file_as_a_spreadsheet_saves_it(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "no gene set"),
+        ("a title\n", "no gene set"),
         ("a,na,TP53\n", "tabs"),
         ("a\tna\t7157\t595\n", "symbols"),
         ("a\tna\tTP53\na\tna\tMYC\n", "line 2"),

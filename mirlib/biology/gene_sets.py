@@ -16,6 +16,7 @@ from mirlib.biology.names import matures
 from mirlib.errors import InputError
 from mirlib.paths import DATA
 from mirlib.reading.downloads import fetch
+from mirlib.reading.files import read_text
 
 ANNOTATION = DATA / "annotation"
 EMBEDDED = {"wikipathways": "WikiPathways", "reactome": "Reactome", "hallmark": "Hallmark"}
@@ -91,7 +92,7 @@ def read_gmt(path: Path) -> dict[str, list[str]]:
     """A set on each line: its name, a description and its genes, with tabs between them."""
     if path.stat().st_size > LARGEST_GMT:
         raise InputError(f"{path} is over {LARGEST_GMT >> 20} MiB, the limit for a GMT file.")
-    return _parse(path.read_text("utf-8-sig", errors="replace").splitlines(), str(path))
+    return _parse(read_text(path).splitlines(), str(path))
 
 
 def _parse(lines: list[str], file: str) -> dict[str, list[str]]:

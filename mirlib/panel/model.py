@@ -8,75 +8,17 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from mirlib import __version__
-from mirlib.biology.cancers import tcga_projects
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
-from mirlib.panel import profile
+from mirlib.panel.parts import Estimate, Origin, Part, Preprocessing, Svm, Training
 from mirlib.preprocessing import fill_gaps
 
 FORMAT = 1
 LARGEST_FILE = 64 * 2**20
-Rows = Annotated[list[list[float]], Field(min_length=1)]
-
-
-class Part(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-
-class Preprocessing(Part):
-    scale: Literal["counts", "linear", "log", "ct"]
-    per_million: bool  # whether levels are shares of all reads, so that counts can be converted
-    pseudocount: Annotated[float, Field(ge=0)]
-    references: list[str]
-    had_gaps: bool  # whether the estimate covers samples that lack a marker
-    medians: list[float]
-    means: list[float]
-    sds: list[PositiveFloat]
-
-
-class Svm(Part):
-    kernel: Literal["rbf"]
-    C: PositiveFloat
-    gamma: PositiveFloat
-    intercept: float
-    coefficients: list[float]
-    support_vectors: Rows
-
-
-class Training(Part):
-    normal: Rows  # the markers' log2 levels, one row a sample
-    cancer: Rows
-    profile: dict[str, float]
-    shift_limit: PositiveFloat
-    scatter_limit: PositiveFloat
-
-
-class Estimate(Part):
-    model_config = ConfigDict(allow_inf_nan=True)  # NaN is written as null
-
-    balanced_accuracy: float | None = None
-    sensitivity: float | None = None
-    specificity: float | None = None
-    auc: float | None = None
-    intervals: dict[str, tuple[float | None, float | None] | None] | None = None
-    p_value: float | None = None
-    folds: int | None = None
-    repeats: int | None = None
-
-
-class Origin(Part):
-    cohort: str
-    patients: int
-    checksums: list[str]  # without the files' names, which may name samples
-    tcga_projects: list[str]
-    search: dict[str, Any]
-    mirlib: str
-    demonstration: bool
 
 
 class Panel(Part):
@@ -102,22 +44,23 @@ class Panel(Part):
         demonstration: bool = False,
     ) -> Self:
         """The panel of a selector that was fitted on `cohort`. `estimate` is the nested one."""
-        svm = _svm(selector)
+        svm = Svm.of(selector)
         return cls(
             format=1,
             markers=selector.markers_,
             estimate=None if estimate is None else Estimate(**estimate),
-            origin=_origin(selector, cohort, demonstration),
-            preprocessing=_preprocessing(selector, cohort),
+            origin=Origin.of(selector, cohort, demonstration),
+            preprocessing=Preprocessing.of(selector, cohort),
             svm=svm,
-            training=_training(selector, cohort),
+            training=Training.of(selector, cohort),
         )
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Read a panel.json, or the one in a run's folder."""
         path = Path(path).expanduser()
-        content = _read_json(path / "panel.json" if path.is_dir() else path)
+        path = path / "panel.json" if path.is_dir() else path
+        content = _read_json(path)
         version = content.get("format") if isinstance(content, dict) else None
         if isinstance(version, int | float) and version > FORMAT:
             raise InputError(
@@ -146,10 +89,10 @@ class Panel(Part):
         # No matrix product: its rounding would depend on the number of samples.
         return (kernel * self.svm.coefficients).sum(axis=1) + self.svm.intercept
 
-    def distance(self, z: np.ndarray) -> np.ndarray:
-        """From each row of `z` to the nearest training sample, as root mean square SDs."""
+    def distances(self, z: np.ndarray) -> np.ndarray:
+        """From each row of `z` to its two nearest training samples, as root mean square SDs."""
         known = self.standardise(self.training.normal + self.training.cancer)
-        return KDTree(known).query(z)[0] / np.sqrt(len(self.markers))
+        return KDTree(known).query(z.clip(-1e6, 1e6), k=2)[0] / np.sqrt(len(self.markers))
 
     def levels(self, label: str) -> pd.DataFrame:
         """The `normal` or the `cancer` training samples' log2 levels, samples x markers."""
@@ -159,17 +102,24 @@ class Panel(Part):
         """Each marker's mean log2 level in training, cancer minus normal."""
         return self.levels("cancer").mean() - self.levels("normal").mean()
 
+    def description(self) -> str:
+        """Where the panel comes from, and what to expect of it."""
+        origin, estimate = self.origin, self.estimate or Estimate()
+        kind = "Demonstration panel" if origin.demonstration else "Panel"
+        text = f"{kind} from {origin.patients} patients of {origin.cohort}: "
+        text += f"{', '.join(self.markers)}."
+        if estimate.balanced_accuracy is not None:
+            text += f" Nested balanced accuracy there: {estimate.balanced_accuracy:.2f}."
+        if estimate.p_value is not None and estimate.p_value > 0.05:
+            text += f" It did not beat chance (p = {estimate.p_value:.2f})."
+        return f"{text} For research only."
+
     @model_validator(mode="after")
     def _sizes_agree(self) -> Self:
         steps, training = self.preprocessing, self.training
-        rows: list[Any] = [
-            self.markers,
-            steps.medians,
-            steps.means,
-            steps.sds,
-            *self.svm.support_vectors,
-        ]
-        if {*map(len, rows + training.normal + training.cancer)} != {len(set(self.markers))}:
+        rows = self.svm.support_vectors + training.normal + training.cancer
+        sizes = {len(row) for row in (*rows, steps.medians, steps.means, steps.sds)}
+        if sizes | {len(self.markers)} != {len(set(self.markers))}:
             raise ValueError("each row needs one value for each marker, and no marker repeats")
         if len(self.svm.coefficients) != len(self.svm.support_vectors):
             raise ValueError("the SVM needs one coefficient for each support vector")
@@ -189,64 +139,3 @@ def _read_json(path: Path) -> Any:
 
 def _damaged(path: Path, cause: str) -> InputError:
     return InputError(f"{path} is damaged, or is no panel ({cause}). Copy it again from its run.")
-
-
-def _svm(selector: Any) -> Svm:
-    svc: Any = getattr(selector, "classifier_", None)
-    if getattr(selector, "protocol", None) == "paper" or getattr(svc, "kernel", None) != "rbf":
-        raise InputError("Only a fitted selector with the default protocol and SVM can be saved.")
-    order = np.lexsort(svc.support_vectors_.T)  # the cohort's order would identify the samples
-    return Svm(
-        kernel="rbf",
-        C=svc.C,
-        gamma=svc._gamma,
-        intercept=svc.intercept_[0],
-        coefficients=svc.dual_coef_[0, order].tolist(),
-        support_vectors=svc.support_vectors_[order].tolist(),
-    )
-
-
-def _preprocessing(selector: Any, cohort: Cohort) -> Preprocessing:
-    total = cohort.linear.sum(axis=1).median()
-    return Preprocessing(
-        scale=cohort.scale,  # type: ignore[arg-type]
-        per_million=bool(abs(total / 1e6 - 1) < 0.05),
-        pseudocount=getattr(cohort, "pseudocount", 1.0),
-        references=list(cohort.references),
-        had_gaps=bool(cohort.expression[selector.markers_].isna().any(axis=None)),
-        medians=selector.medians_[selector.panel_].tolist(),
-        means=selector.mean_.tolist(),
-        sds=selector.scale_.tolist(),
-    )
-
-
-def _training(selector: Any, cohort: Cohort) -> Training:
-    markers = cohort.expression[selector.markers_].to_numpy()
-    levels = fill_gaps(markers, selector.medians_[selector.panel_])
-    cancer = cohort.is_cancer.to_numpy(dtype=bool)
-    typical = profile.typical_levels(cohort.expression)
-    departures = profile.departures(cohort.expression, typical)
-    return Training(
-        normal=sorted(levels[~cancer].tolist()),
-        cancer=sorted(levels[cancer].tolist()),
-        profile=typical.to_dict(),
-        shift_limit=profile.limit(departures["shift"]),
-        scatter_limit=profile.limit(departures["scatter"]),
-    )
-
-
-def _origin(selector: Any, cohort: Cohort, demonstration: bool) -> Origin:
-    settings = selector.get_params(deep=False).items()
-    return Origin(
-        cohort=cohort.name,
-        patients=cohort.patients.nunique(),
-        checksums=sorted(cohort.checksums.values()),
-        tcga_projects=tcga_projects(cohort.expression.index),
-        search={
-            name: value
-            for name, value in settings
-            if name != "n_jobs" and isinstance(value, str | int | float | list)
-        },
-        mirlib=__version__,
-        demonstration=demonstration,
-    )

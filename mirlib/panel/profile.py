@@ -5,14 +5,12 @@ For a sample x and the training medians m, over these miRNAs and in log2 units:
     shift = median(x - m)        scatter = median(|x - m - shift|)
 """
 
-import numpy as np
 import pandas as pd
 
 from mirlib.preprocessing import medians
 
 SIZE = 50
-FEWEST = 15  # with fewer of them in a sample, the two medians are too noisy to judge by
-LEAST_LIMIT = 0.5  # for cohorts so tightly normalised that any new sample would stand out
+FEWEST = 10  # with fewer of them in a sample, the two medians are too noisy to judge by
 
 
 def typical_levels(expression: pd.DataFrame) -> pd.Series:
@@ -22,19 +20,25 @@ def typical_levels(expression: pd.DataFrame) -> pd.Series:
 
 
 def departures(levels: pd.DataFrame, typical: pd.Series) -> pd.DataFrame:
-    """Each sample's `shift` and `scatter`, or NaN. `levels` is samples x miRNAs."""
-    difference = levels.reindex(columns=typical.index) - typical
-    shift = difference.median(axis=1).where(difference.count(axis=1) >= FEWEST)
-    scatter = difference.sub(shift, axis=0).abs().median(axis=1)
-    return pd.DataFrame({"shift": shift, "scatter": scatter})
+    """Each sample's `shift` and `scatter`, or NaN. `levels` is samples x miRNAs.
 
-
-def limit(training: pd.Series) -> float:
-    """The largest training value, held to between 2 and 3 times their 90th percentile.
-
-    The lower bound leaves room for new patients. The upper keeps one failed sample from opening
-    the door to anything.
+    The median of fewer values is noisier, so both shrink by the root of the share measured.
     """
-    sizes = training.abs().fillna(0)
+    difference = levels.reindex(columns=typical.index) - typical
+    measured = difference.count(axis=1)
+    shift = difference.median(axis=1).where(measured >= min(FEWEST, len(typical)))
+    scatter = difference.sub(shift, axis=0).abs().median(axis=1)
+    both = pd.DataFrame({"shift": shift, "scatter": scatter})
+    return both.mul((measured / len(typical)) ** 0.5, axis=0)
+
+
+def limits(training: pd.DataFrame) -> pd.Series:
+    """The largest `shift` and `scatter` that still get a call, from the training `departures`.
+
+    Each is the training maximum, held between 2 (scatter: 2.5) and 3 times the 90th percentile.
+    The lower bound leaves room for new patients, and the upper keeps one failed sample from
+    letting anything in. In a tightly normalised cohort they are 1 and 0.5 at least.
+    """
+    sizes = training[["shift", "scatter"]].abs().fillna(0)
     usual = sizes.quantile(0.9)
-    return max(float(np.clip(sizes.max(), 2 * usual, 3 * usual)), LEAST_LIMIT)
+    return sizes.max().clip(usual * [2, 2.5], usual * 3).clip(lower=[1, 0.5])

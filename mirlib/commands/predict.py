@@ -1,0 +1,91 @@
+"""`mirlib predict`: a saved panel's scores and calls for new samples."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from mirlib.commands.options import Source, with_cohort_options
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from mirlib.panel.external import Validation
+    from mirlib.panel.model import Panel
+
+PANEL_HELP = "A run's panel.json."
+ACROSS_HELP = "Labelled samples of another platform: report the AUC and directions, and no calls."
+RELEASE_HELP = "With --cross-platform: the miRBase release of the new names."
+OUT_HELP = "Also keep the reasons, the markers' levels, the performance and a figure here."
+Result = tuple[dict[str, "pd.DataFrame"], dict[str, Any]]  # tables, and how to draw the figures
+
+
+@with_cohort_options
+def predict(
+    panel: Annotated[Path, Argument(metavar="PANEL", help=PANEL_HELP, show_default=False)],
+    source: Source,
+    cross_platform: Annotated[bool, Option("--cross-platform", help=ACROSS_HELP)] = False,
+    release: Annotated[str | None, Option(help=RELEASE_HELP)] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help=OUT_HELP)] = None,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Write each sample's score and call as CSV. Reasons and performance go to standard error."""
+    from mirlib.panel.model import Panel
+    from mirlib.report.text import csv_text
+
+    model = Panel.load(panel)
+    _tell(model.description())
+    work = partial(_across, release=release) if cross_platform else _within
+    tables, figures = work(model, source, options)
+    if out:
+        from mirlib.commands.saving import save
+
+        settings = {"panel": str(panel), "source": source, "release": release, **options}
+        save(
+            out, "predict.json", settings, {n: t.reset_index() for n, t in tables.items()}, figures
+        )
+    sys.stdout.write(csv_text(tables["calls"][["score", "call"]]))
+
+
+def _within(panel: "Panel", source: str, options: dict[str, Any]) -> Result:
+    from mirlib.panel import external, predict
+
+    prediction = predict.predict(panel, source, **options)
+    _tell(*prediction.summary())
+    tables = {"calls": prediction.table()}
+    if prediction.is_cancer.notna().any():
+        tables |= _performance(external.validate(panel, prediction))
+    return tables, {"markers": partial(_draw, "markers_in_range", panel, prediction)}
+
+
+def _across(panel: "Panel", source: str, options: dict[str, Any], release: str | None) -> Result:
+    from mirlib.panel.external import transfer
+    from mirlib.reading.load import load_cohort
+
+    result = transfer(panel, load_cohort(source, **options), release)
+    tables = {"calls": result.scores.to_frame().assign(call=""), "directions": result.markers}
+    tables |= _performance(result)
+    _tell(result.markers.reset_index().to_string(index=False, float_format="%.2f", na_rep=""))
+    return tables, {"directions": partial(_draw, "directions", result.markers)}
+
+
+def _performance(validation: "Validation") -> dict[str, "pd.DataFrame"]:
+    _tell(*validation.notes)
+    if validation.measures is None:
+        return {}
+    for measure, (value, low, high, *_) in validation.measures.iterrows():
+        _tell(f"{measure}: {value:.3f} (95% interval {low:.3f} to {high:.3f})")
+    return {"performance": validation.measures}
+
+
+def _draw(figure: str, *arguments: Any) -> Any:
+    from mirlib.figures import panel  # slow to import, and needed only with --out
+
+    return getattr(panel, figure)(*arguments)
+
+
+def _tell(*lines: str) -> None:
+    print(*lines, sep="\n", file=sys.stderr)

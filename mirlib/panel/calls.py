@@ -1,0 +1,79 @@
+"""Score log2 levels, and withhold the call where the score cannot be trusted."""
+
+import numpy as np
+import pandas as pd
+
+from mirlib.panel import profile
+from mirlib.panel.model import Panel
+from mirlib.reading.wording import listed
+
+# Two training samples lie this far apart on average (root mean square, in SDs).
+FARTHEST = np.sqrt(2)
+
+
+def judge(panel: Panel, levels: pd.DataFrame) -> pd.DataFrame:
+    """Each sample's `score`, `call`, `reason` for no call, and `distance` from the training data.
+
+    `levels` is samples x miRNAs, under the panel's names. Far from the training data an RBF SVM
+    returns its intercept, which looks like any other score, so such a sample gets none.
+    """
+    markers = levels[panel.markers]
+    z = panel.standardise(markers)
+    distance = panel.distances(z)[:, 0]
+    reason = pd.Series("", levels.index, dtype=object)
+    for check in (_unmeasured(panel, markers), _foreign(panel, levels), _far(panel, z, distance)):
+        reason = reason.where(reason != "", check)
+    score = pd.Series(panel.score(z), levels.index).where(reason == "")
+    reason = reason.where(reason != "", _hangs_on_a_gap(panel, markers))
+    call = pd.Series(np.where(score > 0, "cancer", "normal"), levels.index, dtype=object)
+    call = call.where(reason == "", "")
+    return pd.DataFrame({"score": score, "call": call, "reason": reason, "distance": distance})
+
+
+def _unmeasured(panel: Panel, markers: pd.DataFrame) -> list[str]:
+    """A gap is filled only if the panel was validated on samples with gaps."""
+    gaps = markers.isna().to_numpy()
+    barred = gaps.all(axis=1) if panel.preprocessing.had_gaps else gaps.any(axis=1)
+    reasons = [""] * len(markers)
+    for i in np.flatnonzero(barred):
+        cause = ", or a reference is undetected" * bool(panel.preprocessing.references)
+        reasons[i] = f"no value for {listed(markers.columns[gaps[i]], 50)}{cause}"
+    return reasons
+
+
+def _foreign(panel: Panel, levels: pd.DataFrame) -> list[str]:
+    training = panel.training
+    departures = profile.departures(levels, pd.Series(training.profile, dtype=float))
+    reasons = []
+    for shift, scatter in departures.to_numpy():
+        if scatter > training.scatter_limit:
+            reasons.append(
+                "its abundant miRNAs are in other proportions than in training: "
+                "another platform or tissue, or a failed sample"
+            )
+        elif abs(shift) > training.shift_limit:
+            way = "higher" if shift > 0 else "lower"
+            reasons.append(
+                f"its abundant miRNAs are far {way} than in training: "
+                "another scale, or an unusual sample"
+            )
+        else:
+            reasons.append("")
+    return reasons
+
+
+def _far(panel: Panel, z: np.ndarray, distance: np.ndarray) -> np.ndarray:
+    oddest = pd.Index(panel.markers)[np.abs(z).argmax(axis=1)]
+    reasons = "its markers, above all " + oddest + ", lie far outside the training data"
+    return np.where(distance > FARTHEST, reasons, "")
+
+
+def _hangs_on_a_gap(panel: Panel, markers: pd.DataFrame) -> list[str]:
+    """The call must hold whether the missing values are typical of normal or of cancer samples."""
+    fillings = [markers.fillna(panel.levels(label).median()) for label in ("normal", "cancer")]
+    calls = np.array([panel.score(panel.standardise(x)) > 0 for x in (markers, *fillings)])
+    reasons = [""] * len(markers)
+    for i in np.flatnonzero(calls.any(axis=0) & ~calls.all(axis=0)):
+        missing = markers.columns[markers.iloc[i].isna()]
+        reasons[i] = f"no value for {listed(missing, 50)}, and the call depends on it"
+    return reasons

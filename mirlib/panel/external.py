@@ -1,0 +1,137 @@
+"""How well a saved panel does on labelled samples that it has never seen."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mirlib.biology.cancers import agreement, directions, tcga_projects
+from mirlib.biology.matching import counterparts
+from mirlib.cohort import Cohort
+from mirlib.errors import InputError
+from mirlib.panel.levels import MissingMarkers
+from mirlib.panel.model import Panel
+from mirlib.panel.predict import Prediction, predict
+from mirlib.reading.load import load_cohort, read_source
+from mirlib.reading.wording import counted, listed
+from mirlib.selection.base import spread
+from mirlib.selection.markers import fold_changes
+from mirlib.validation.intervals import HEADLINE, estimate, held_out
+
+SAME = 1e-4  # in SDs: the same sample, give or take a file's rounding
+ACROSS = "cross-platform: markers mapped and restandardised"
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    measures: pd.DataFrame | None  # estimate, low and high; None without both classes
+    notes: list[str]  # who was counted and who was not, a sentence each
+
+
+@dataclass(frozen=True, eq=False)
+class Transfer(Validation):
+    markers: pd.DataFrame  # each marker's counterpart, and its direction in both cohorts
+    scores: pd.Series
+
+
+def apply_panel(
+    panel: Panel, source: Any, **options: Any
+) -> tuple[Prediction | None, Transfer | None]:
+    """`predict`, and `transfer` if the samples are labelled and look like another platform's.
+
+    They do if most get no call, or if the markers are there only as precursors or arms.
+    """
+    try:
+        prediction = predict(panel, source, **options)
+    except MissingMarkers as error:
+        if error.elsewhere and _has_both_classes(read_source(source, **options).is_cancer):
+            return None, transfer(panel, load_cohort(source, **options))
+        raise
+    declined = (prediction.calls["call"] == "").mean() > 0.5
+    if declined and _has_both_classes(prediction.is_cancer) and not isinstance(source, Cohort):
+        return prediction, transfer(panel, load_cohort(source, **options))
+    return prediction, None
+
+
+def validate(panel: Panel, prediction: Prediction) -> Validation:
+    """Performance on the labelled samples that got a call, less those that trained the panel."""
+    labelled = prediction.is_cancer.notna().to_numpy()
+    called = (prediction.calls["call"] != "").to_numpy()
+    seen = was_in_training(panel, prediction.levels)
+    used = labelled & called & ~seen
+    cancer = prediction.is_cancer[used].astype(bool)
+    left_out = {
+        "without a label": ~labelled,
+        "without a call": labelled & ~called,
+        "that trained the panel": labelled & called & seen,
+    }
+    notes = [f"Counted: {(~cancer).sum()} normal and {cancer.sum()} cancer samples."]
+    notes += [
+        f"Not counted: {counted(m.sum(), 'sample')} {why}."
+        for why, m in left_out.items()
+        if m.any()
+    ]
+    if cancer.nunique() < 2:
+        return Validation(None, [*notes, "Performance needs new samples of both classes."])
+    scores = held_out(cancer, prediction.calls["score"][used], prediction.patients[used])
+    return Validation(estimate(scores).loc[HEADLINE], notes + _overlap(panel, prediction.levels))
+
+
+def was_in_training(panel: Panel, levels: pd.DataFrame) -> np.ndarray:
+    """Whether each row is one training sample's. One that many share, such as all 0, is not."""
+    nearest, second = panel.distances(panel.standardise(levels)).T
+    return (nearest < SAME) & (second >= SAME)
+
+
+def transfer(panel: Panel, cohort: Cohort, release: str | None = None) -> Transfer:
+    """The AUC on another platform, whose names come from the miRBase `release` if given.
+
+    Each marker's counterpart is standardised on `cohort`, without its labels. A score therefore
+    depends on the other samples and on the mix of classes: it ranks them, and supports no call.
+    A marker without a counterpart is held at its training mean.
+    """
+    varying = cohort.expression.loc[:, cohort.expression.nunique() > 1]
+    columns = counterparts(panel.markers, varying, release)
+    if not columns:
+        raise InputError(f"{cohort.name} measures none of the markers {listed(panel.markers, 50)}.")
+    levels = varying[list(columns.values())].set_axis(list(columns), axis=1)
+    filled = levels.fillna(levels.median())
+    z = (filled - filled.mean()) / spread(filled.to_numpy())
+    scores = panel.score(z.reindex(columns=panel.markers, fill_value=0.0).to_numpy())
+    auc = estimate(held_out(cohort.is_cancer, scores, cohort.patients)).loc[["auc"]]
+    notes = [
+        f"Cross-platform: {len(columns)} of {len(panel.markers)} markers were mapped to "
+        f"{cohort.name} and restandardised there, so the scores rank its samples and give no calls."
+    ]
+    return Transfer(
+        measures=auc.assign(analysis=ACROSS),
+        notes=notes + _overlap(panel, levels),
+        markers=_directions(panel, cohort, columns),
+        scores=pd.Series(scores, cohort.expression.index, name="score"),
+    )
+
+
+def _has_both_classes(is_cancer: pd.Series) -> bool:
+    return is_cancer.nunique() == 2
+
+
+def _directions(panel: Panel, cohort: Cohort, columns: dict[str, str]) -> pd.DataFrame:
+    there = fold_changes(cohort, list(columns.values())).set_axis(list(columns))
+    here, there = panel.fold_changes(), there.reindex(panel.markers)
+    table = {
+        "measured_as": pd.Series(columns).reindex(panel.markers).fillna("not measured"),
+        "training_direction": directions(here),
+        "new_direction": directions(there),
+        "agrees": agreement(directions(there), directions(here)),
+        "training_log2_fold_change": here,
+        "new_log2_fold_change": there,
+    }
+    return pd.DataFrame(table).rename_axis("marker")
+
+
+def _overlap(panel: Panel, levels: pd.DataFrame) -> list[str]:
+    shared = sorted(set(panel.origin.tcga_projects) & set(tcga_projects(levels.index)))
+    if panel.origin.demonstration or not shared:
+        return []
+    return [f"Both cohorts come from TCGA {listed(shared)}, and may share patients."]

@@ -1,0 +1,130 @@
+"""Bring new samples' values to the panel's log2 levels. Tables are samples x features.
+
+The scale is judged for each sample alone, so that its neighbours in the file cannot change it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mirlib.biology.matching import relatives, same_names
+from mirlib.errors import InputError
+from mirlib.panel.model import Panel
+from mirlib.reading.normalise import FLOORS, normalise
+from mirlib.reading.reading import Reading
+from mirlib.reading.scales import HIGHEST_LOG
+from mirlib.reading.wording import listed
+
+LEAST_READS = 0.95  # of the training profile's reads, which a table of counts must cover
+LOWEST_CT = 10  # for a sample's median
+PARTIAL_COUNTS = (
+    "counts of only some miRNAs do not show a sample's depth. Give the whole table of counts or, "
+    "if the values are already normalised, give --scale linear or --scale log"
+)
+
+
+class MissingMarkers(InputError):
+    """`elsewhere` tells whether the file holds another form of some, as another platform would."""
+
+    elsewhere = False
+
+
+@dataclass(frozen=True, eq=False)
+class Assay:
+    """New samples' values as stored, under the panel's names for its markers and references."""
+
+    panel: Panel
+    values: pd.DataFrame
+    controls: frozenset[str]
+
+    @classmethod
+    def of(cls, panel: Panel, reading: Reading) -> "Assay":
+        needed = [*panel.markers, *panel.preprocessing.references]
+        columns = same_names([*needed, *panel.training.profile], reading.values.columns.unique())
+        if missing := [name for name in panel.markers if name not in columns]:
+            raise _missing(missing, reading)
+        ours = {column: name for name, column in columns.items()}
+        return cls(panel, reading.values.rename(columns=ours), reading.controls.difference(ours))
+
+    @property
+    def absent_references(self) -> list[str]:
+        return [name for name in self.panel.preprocessing.references if name not in self.values]
+
+    def possible_scales(self) -> dict[str, np.ndarray]:
+        """For each scale, the samples that may be on it. Only low values may be on two."""
+        steps = self.panel.preprocessing
+        x = self.values.drop(columns=list(self.controls), errors="ignore")
+        x = x.where(np.isfinite(x))
+        whole, high = _are_whole(x), x.max(axis=1) > HIGHEST_LOG
+        ct = x.median(axis=1).between(LOWEST_CT, HIGHEST_LOG) & (steps.scale == "ct")
+        counts = whole & ~ct & (not steps.whole_numbers)
+        low_linear = ~(x.min(axis=1) < 0) & (steps.scale in ("counts", "linear"))
+        linear = ~ct & ~counts & (high | low_linear)
+        masks = {"ct": ct, "counts": counts, "linear": linear, "log": ~ct & ~counts & ~high}
+        return {scale: mask.to_numpy() for scale, mask in masks.items() if mask.any()}
+
+    def obstacle(self, scale: str, declared: bool) -> str:
+        """Why values on this scale cannot be made comparable; empty if they can."""
+        steps = self.panel.preprocessing
+        if self._references(scale) or scale == "log":
+            return ""
+        if scale == "linear" and (declared or not steps.references):
+            return ""
+        if self.absent_references:
+            return (
+                f"the references {listed(self.absent_references)} are missing. Measure them too "
+                "or, if the values are already normalised, give --scale linear or --scale log"
+            )
+        if scale == "counts" and not self._covers_the_reads():
+            return PARTIAL_COUNTS
+        if scale == "counts" and steps.per_million:
+            return ""
+        return f"its values are {scale}, and the panel was trained on another kind of measurement"
+
+    def levels(self, scale: str, rows: np.ndarray, ct_limit: float | None) -> pd.DataFrame:
+        """The log2 levels of the markers and of the training profile, for these samples."""
+        steps, references = self.panel.preprocessing, self._references(scale)
+        was_logged = steps.scale in ("log", "ct") and scale == "linear"
+        levels, _ = normalise(
+            self.values[rows],
+            scale,
+            references,
+            controls=self.controls,
+            floor=FLOORS["log"] if was_logged else steps.floor,  # nothing was added before the log
+            ct_limit=ct_limit or steps.ct_limit,
+        )
+        return levels.filter(items=[*self.panel.markers, *self.panel.training.profile])
+
+    def _references(self, scale: str) -> list[str]:
+        """The panel's references, if these are raw values of its own kind and have them all."""
+        steps = self.panel.preprocessing
+        same_kind = scale == steps.scale or {scale, steps.scale} == {"counts", "linear"}
+        return steps.references if same_kind and not self.absent_references else []
+
+    def _covers_the_reads(self) -> bool:
+        reads = np.exp2(pd.Series(self.panel.training.profile, dtype=float))
+        return reads[reads.index.isin(self.values.columns)].sum() >= LEAST_READS * reads.sum()
+
+
+def _are_whole(x: pd.DataFrame) -> pd.Series:
+    """All of a few values, or most of many: some programs share a read among miRNAs."""
+    whole, lowest = x % 1 == 0, x.min(axis=1)
+    above = x.gt(lowest, axis=0)  # an array's undetected values may all be one round number
+    most = (whole & above).sum(axis=1) > np.maximum(above.sum(axis=1) / 2, 10)
+    return (most | (whole | x.isna()).all(axis=1)) & (lowest >= 0) & (x.max(axis=1) > 0)
+
+
+def _missing(markers: list[str], reading: Reading) -> MissingMarkers:
+    related = relatives(markers, reading.values.columns.unique()).values()
+    others = list(dict.fromkeys(column for columns in related for column in columns))
+    remedy = (
+        f"It has {listed(others)}, which may be other molecules or another platform's. "
+        "Rename a column if it is the same one, or compare labelled cohorts with --cross-platform."
+        if others
+        else "Every marker must be measured."
+    )
+    noun = "markers" if len(markers) > 1 else "marker"
+    error = MissingMarkers(f"{reading.name} lacks the {noun} {listed(markers, 50)}. {remedy}")
+    error.elsewhere = bool(others)
+    return error

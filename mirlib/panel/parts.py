@@ -1,0 +1,138 @@
+"""The sections of panel.json, and how each is taken from a fitted selector and its cohort."""
+
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
+
+from mirlib import __version__
+from mirlib.biology.cancers import tcga_projects
+from mirlib.cohort import Cohort
+from mirlib.errors import InputError
+from mirlib.panel import profile
+from mirlib.preprocessing import fill_gaps
+
+Rows = Annotated[list[list[float]], Field(min_length=1)]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Preprocessing(Part):
+    scale: Literal["counts", "linear", "log", "ct"]
+    per_million: bool  # whether levels are shares of all reads, so that counts can be converted
+    whole_numbers: bool  # whether the source held only those, which then need not be counts
+    floor: Annotated[float, Field(ge=-1000, le=1000)]
+    ct_limit: float
+    references: list[str]
+    had_gaps: bool  # whether the estimate covers samples that lack a marker
+    medians: list[float]
+    means: list[float]
+    sds: list[PositiveFloat]
+
+    @classmethod
+    def of(cls, selector: Any, cohort: Cohort) -> Self:
+        total = cohort.linear.sum(axis=1).median()
+        whole = cohort.linear[selector.markers_].fillna(0) % 1 == 0
+        return cls(
+            scale=cohort.scale,  # type: ignore[arg-type]
+            per_million=bool(abs(total / 1e6 - 1) < 0.05),
+            whole_numbers=cohort.scale == "linear" and bool(whole.all(axis=None)),
+            floor=cohort.floor,
+            ct_limit=cohort.ct_limit,
+            references=list(cohort.references),
+            had_gaps=bool(cohort.expression[selector.markers_].isna().any(axis=None)),
+            medians=selector.medians_[selector.panel_].tolist(),
+            means=selector.mean_.tolist(),
+            sds=selector.scale_.tolist(),
+        )
+
+
+class Svm(Part):
+    kernel: Literal["rbf"]
+    C: PositiveFloat
+    gamma: PositiveFloat
+    intercept: float
+    coefficients: list[float]
+    support_vectors: Rows
+
+    @classmethod
+    def of(cls, selector: Any) -> Self:
+        svc: Any = getattr(selector, "classifier_", None)
+        if getattr(selector, "protocol", None) == "paper" or getattr(svc, "kernel", None) != "rbf":
+            raise InputError(
+                "Only a fitted selector with the default protocol and SVM can be saved."
+            )
+        order = np.lexsort(svc.support_vectors_.T)  # the cohort's order would identify the samples
+        return cls(
+            kernel="rbf",
+            C=svc.C,
+            gamma=svc._gamma,
+            intercept=svc.intercept_[0],
+            coefficients=svc.dual_coef_[0, order].tolist(),
+            support_vectors=svc.support_vectors_[order].tolist(),
+        )
+
+
+class Training(Part):
+    normal: Rows  # the markers' log2 levels, one row a sample
+    cancer: Rows
+    profile: dict[str, float]
+    shift_limit: PositiveFloat
+    scatter_limit: PositiveFloat
+
+    @classmethod
+    def of(cls, selector: Any, cohort: Cohort) -> Self:
+        markers = cohort.expression[selector.markers_].to_numpy()
+        levels = fill_gaps(markers, selector.medians_[selector.panel_])
+        cancer = cohort.is_cancer.to_numpy(dtype=bool)
+        typical = profile.typical_levels(cohort.expression)
+        limits = profile.limits(profile.departures(cohort.expression, typical))
+        return cls(
+            normal=sorted(levels[~cancer].tolist()),
+            cancer=sorted(levels[cancer].tolist()),
+            profile=typical.to_dict(),
+            shift_limit=limits["shift"],
+            scatter_limit=limits["scatter"],
+        )
+
+
+class Estimate(Part):
+    model_config = ConfigDict(allow_inf_nan=True)  # NaN is written as null
+
+    balanced_accuracy: float | None = None
+    sensitivity: float | None = None
+    specificity: float | None = None
+    auc: float | None = None
+    intervals: dict[str, tuple[float | None, float | None] | None] | None = None
+    p_value: float | None = None
+    folds: int | None = None
+    repeats: int | None = None
+
+
+class Origin(Part):
+    cohort: str
+    patients: int
+    checksums: list[str]  # without the files' names, which may name samples
+    tcga_projects: list[str]
+    search: dict[str, Any]
+    mirlib: str
+    demonstration: bool
+
+    @classmethod
+    def of(cls, selector: Any, cohort: Cohort, demonstration: bool) -> Self:
+        settings = selector.get_params(deep=False).items()
+        return cls(
+            cohort=cohort.name,
+            patients=cohort.patients.nunique(),
+            checksums=sorted(cohort.checksums.values()),
+            tcga_projects=tcga_projects(cohort.expression.index),
+            search={
+                name: value
+                for name, value in settings
+                if name != "n_jobs" and isinstance(value, str | int | float | list)
+            },
+            mirlib=__version__,
+            demonstration=demonstration,
+        )

@@ -1,0 +1,134 @@
+"""Apply a panel to new samples, in any form that mirlib reads."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mirlib.cohort import Cohort
+from mirlib.errors import InputError
+from mirlib.panel.calls import judge
+from mirlib.panel.levels import PARTIAL_COUNTS, Assay
+from mirlib.panel.model import Panel
+from mirlib.reading.load import read_source
+from mirlib.reading.normalise import total_reads
+from mirlib.reading.reading import Reading
+from mirlib.reading.wording import listed
+
+TWO_SCALES = "its values could be linear or logarithms, and the call depends on which. Give --scale"
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Every table has one row a sample, in the source's order."""
+
+    name: str
+    calls: pd.DataFrame  # score, call (cancer, normal or ""), reason, distance, scale read
+    levels: pd.DataFrame  # the markers, in the panel's log2 units
+    is_cancer: pd.Series  # True, False or None
+    patients: pd.Series
+    notes: tuple[str, ...] = ()  # why labels that were asked for are missing
+
+    def summary(self) -> list[str]:
+        """How the samples were read, how many got a call, and why the others did not."""
+        call, scales = self.calls["call"], listed(self.calls["scale"].unique())
+        cancer, normal, none = ((call == value).sum() for value in ("cancer", "normal", ""))
+        declined = self.calls[call == ""].groupby("reason", sort=False).groups
+        return [
+            f"{self.name}, read as {scales}: {cancer} cancer, {normal} normal, {none} no call.",
+            *(f"No call for {listed(samples, 10)}: {why}." for why, samples in declined.items()),
+            *self.notes,
+        ]
+
+    def table(self) -> pd.DataFrame:
+        """Calls, labels and markers side by side."""
+        label = self.is_cancer.map({True: "cancer", False: "normal"}).fillna("").rename("label")
+        return pd.concat([self.calls, label, self.levels], axis=1).rename_axis("sample")
+
+
+def predict(panel: Panel, source: Any, **options: Any) -> Prediction:
+    """Score each sample on its own. `source` is a `Cohort`, or whatever `load_cohort` takes."""
+    if isinstance(source, Cohort):
+        return _predict_cohort(panel, source)
+    reading = _read(panel, source, options)
+    assay = Assay.of(panel, reading)
+    everyone = np.ones(len(reading.values), dtype=bool)
+    scales = {reading.scale: everyone} if reading.scale else assay.possible_scales()
+    tries = [_on_scale(assay, scale, rows, reading, options) for scale, rows in scales.items()]
+    found = _settled(pd.concat(tries)).loc[reading.values.index]
+    _refuse_unnormalised(assay, found, reading)
+    calls = found[["score", "call", "reason", "distance", "scale"]].rename_axis("sample")
+    return Prediction(
+        reading.name,
+        calls,
+        found[panel.markers],
+        reading.is_cancer,
+        reading.patients,
+        reading.obstacles,
+    )
+
+
+def _read(panel: Panel, source: Any, options: dict[str, Any]) -> Reading:
+    references = panel.preprocessing.references
+    if options.get("references") and not references:
+        raise InputError("The panel was trained without references, so --references cannot apply.")
+    reading = read_source(source, **(options | {"references": references or None}))
+    wants_labels = options.get("sheet") is not None or options.get("labels")
+    return reading if wants_labels else replace(reading, obstacles=())
+
+
+def _on_scale(
+    assay: Assay, scale: str, rows: np.ndarray, reading: Reading, options: dict[str, Any]
+) -> pd.DataFrame:
+    """These samples' calls and markers, if their values are on this scale."""
+    markers, samples = assay.panel.markers, assay.values.index[rows]
+    if obstacle := assay.obstacle(scale, declared=bool(reading.scale)):
+        unread = {"score": np.nan, "call": "", "reason": obstacle, "scale": scale}
+        return pd.DataFrame(unread | dict.fromkeys(["distance", *markers], np.nan), samples)
+    levels = assay.levels(scale, rows, options.get("ct_limit"))
+    calls = judge(assay.panel, levels).assign(scale=scale)
+    if least := options.get("min_depth"):
+        depth = total_reads(assay.values[rows], scale)
+        if depth is None:
+            raise InputError(f"{reading.name} holds no read counts, so --min-depth cannot apply.")
+        calls.loc[depth < least, ["score", "call", "reason"]] = (
+            np.nan,
+            "",
+            f"fewer than {least:,.0f} reads",
+        )
+    return calls.join(levels[markers])
+
+
+def _settled(tries: pd.DataFrame) -> pd.DataFrame:
+    """One row a sample: of the scales that it may be on, the first with a score, or the nearest."""
+    scored = tries[tries["score"].notna()]
+    torn = (scored["score"] > 0).groupby(level=0).nunique() > 1
+    misfit = tries["distance"].where(tries["score"].isna(), -1)
+    ordered = tries.iloc[np.argsort(misfit.to_numpy(), kind="stable")]
+    first = ordered[~ordered.index.duplicated()].copy()
+    first.loc[torn.index[torn], ["score", "call", "reason"]] = np.nan, "", TWO_SCALES
+    return first
+
+
+def _refuse_unnormalised(assay: Assay, found: pd.DataFrame, reading: Reading) -> None:
+    """A file from which no sample can be normalised is an error, and not a list of blanks."""
+    if found["score"].notna().any():
+        return
+    if assay.absent_references and reading.scale not in ("linear", "log"):
+        raise InputError(f"{reading.name}: {assay.obstacle('ct', declared=False)}.")
+    if (found["reason"] == PARTIAL_COUNTS).any():
+        raise InputError(f"{reading.name}: {PARTIAL_COUNTS}.")
+
+
+def _predict_cohort(panel: Panel, cohort: Cohort) -> Prediction:
+    if list(cohort.references) != panel.preprocessing.references:
+        raise InputError(
+            f"{cohort.name} is normalised against other references than the panel's "
+            f"({listed(panel.preprocessing.references) or 'none'}). Pass its source instead."
+        )
+    assay = Assay.of(panel, Reading(cohort.name, cohort.expression, cohort.samples))
+    calls = judge(panel, assay.values).assign(scale=cohort.scale)
+    return Prediction(
+        cohort.name, calls, assay.values[panel.markers], cohort.is_cancer, cohort.patients
+    )
