@@ -76,8 +76,8 @@ def held_out_scores(scores: pd.DataFrame) -> Figure:
     return figure
 
 
-def frequencies(frequency: pd.Series, markers: list[str]) -> Figure:
-    """How often the folds chose their commonest miRNAs, and which of those are in `markers`."""
+def frequencies(frequency: pd.Series, markers: list[str], of: str = "folds") -> Figure:
+    """How often folds or runs chose their commonest miRNAs, and which are in `markers`."""
     top = frequency.head(MOST_BARS)
     figure, axes = plt.subplots(figsize=(WIDTH, 1.2 + 0.2 * len(top)))
     inside = top.index.isin(markers)
@@ -85,7 +85,7 @@ def frequencies(frequency: pd.Series, markers: list[str]) -> Figure:
         if chosen.any():
             axes.barh(np.flatnonzero(chosen), top[chosen], color=colour, label=label)
     axes.set_yticks(range(len(top)), shorten(top.index))
-    axes.set(xlabel="share of folds that chose it", xlim=(0, 1), ylim=(len(top) - 0.4, -0.6))
+    axes.set(xlabel=f"share of {of} that chose it", xlim=(0, 1), ylim=(len(top) - 0.4, -0.6))
     figure.legend(loc="outside upper right", ncols=2)
     return figure
 

@@ -3,19 +3,21 @@
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.feature_selection import SelectorMixin
 from sklearn.svm import SVC
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.preprocessing import detected, fill_gaps, medians, patient_codes
 
 SMOOTH_C, SMOOTH_GAMMA = 2.0, 0.25
+_FLOATS = {"dtype": float, "order": "C", "ensure_all_finite": "allow-nan"}
 
 
 def smooth_svm(size: int) -> SVC:
@@ -34,6 +36,18 @@ class TwoClassSelector(ClassifierMixin, SelectorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> np.ndarray:
         is_cancer = self.decision_function(X) > 0
         return self.classes_[is_cancer.astype(int)]
+
+    def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """`X` as floats and `y` as a mask of the cancer samples. Learns the names of both."""
+        values, labels = check_X_y(_plain(X), y, estimator=self, **_FLOATS)
+        validate_data(self, X, skip_check_array=True)
+        return values, self._learn_classes(labels)
+
+    def _new_data(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        values = check_array(_plain(X), estimator=self, **_FLOATS)
+        validate_data(self, X, skip_check_array=True, reset=False)
+        return values
 
     def _learn_classes(self, labels: np.ndarray) -> np.ndarray:
         check_classification_targets(labels)
@@ -75,10 +89,7 @@ class PanelClassifier(TwoClassSelector):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Choose the markers and fit their classifier. `groups` holds each sample's patient."""
-        values, labels = validate_data(
-            self, X, y, dtype=float, order="C", ensure_all_finite="allow-nan"
-        )
-        cancer = self._learn_classes(labels)
+        values, cancer = self._training_data(X, y)
         self.medians_ = medians(values)
         self.detected_ = detected(values, cancer)
         if not self.detected_.any():
@@ -93,8 +104,7 @@ class PanelClassifier(TwoClassSelector):
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """One score a sample; above zero is cancer."""
-        check_is_fitted(self)
-        values = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", reset=False)
+        values = self._new_data(X)
         markers = (self._prepare(values)[:, self.panel_] - self.mean_) / self.scale_
         return cancer_score(self.classifier_, markers)
 
@@ -109,9 +119,19 @@ class PanelClassifier(TwoClassSelector):
         return fill_gaps(X, self.medians_)
 
 
+def _plain(X: ArrayLike) -> ArrayLike:
+    """scikit-learn checks a table column by column, which would take as long as a search."""
+    return X.to_numpy(dtype=float, na_value=np.nan) if isinstance(X, pd.DataFrame) else X
+
+
 def spread(X: np.ndarray) -> np.ndarray:
     """Each column's SD, or 1 where it is constant."""
     return np.where(np.ptp(X, axis=0) > 0, X.std(axis=0, ddof=1), 1.0)
+
+
+def standardised(X: np.ndarray) -> np.ndarray:
+    """Each column at mean 0 and SD 1; a constant one is all 0."""
+    return (X - X.mean(axis=0)) / spread(X)
 
 
 def cancer_score(classifier: Any, X: np.ndarray) -> np.ndarray:

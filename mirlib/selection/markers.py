@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 
 from mirlib.cohort import Cohort
+from mirlib.preprocessing import fill_gaps, strongest
+from mirlib.selection.base import standardised
+from mirlib.selection.robust import class_residuals
 
 
 def fold_changes(cohort: Cohort, names: list[str]) -> pd.Series:
@@ -27,3 +30,24 @@ def marker_table(selector: Any, cohort: Cohort, test: Cohort | None = None) -> p
     if test is not None:
         table["log2_fold_change_test"] = fold_changes(test, selector.markers_)
     return table.rename_axis("mirna")
+
+
+def stand_ins(selector: Any, cohort: Cohort, most: int = 3) -> pd.DataFrame:
+    """For each marker, the detected miRNAs outside the panel that follow it most closely.
+
+    `correlation` is over all samples, so unrelated miRNAs that both change in cancer score high.
+    `within_classes` leaves that out, and is high only for miRNAs that really move together.
+    """
+    X = fill_gaps(cohort.expression.to_numpy(), selector.medians_)
+    y, names = cohort.is_cancer.to_numpy(dtype=bool), cohort.expression.columns
+    others = np.flatnonzero(selector.detected_ & ~selector.get_support())
+    overall, within = (
+        standardised(levels[:, selector.panel_]).T @ standardised(levels[:, others]) / (len(y) - 1)
+        for levels in (X, class_residuals(X, y))
+    )
+    rows = [
+        (marker, names[others[j]], overall[i, j], within[i, j])
+        for i, marker in enumerate(selector.markers_)
+        for j in strongest(overall[i], most)
+    ]
+    return pd.DataFrame(rows, columns=["marker", "stand_in", "correlation", "within_classes"])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mirlib.selection.base import spread
+from mirlib.selection.base import standardised
 from mirlib.selection.fitness import Judge, as_levels
 from mirlib.selection.search import Run, Search
 from mirlib.splits import subsample
@@ -16,8 +16,8 @@ class PaperSearch(Search):
 
     def judge(self, rng: np.random.Generator) -> Judge:
         rows = subsample(self.y, self.subsample, rng)
-        standard = (self.X - self.X.mean(axis=0)) / spread(self.X)
-        return Judge(as_levels(standard[rows]), self.y[rows], np.ones(len(rows)), enough=0.0)
+        levels = as_levels(standardised(self.X)[rows])
+        return Judge(levels, self.y[rows], np.ones(len(rows)), enough=0.0)
 
     def spawn(self, size: int, rng: np.random.Generator) -> np.ndarray:
         return rng.integers(2, size=(size, len(self.candidates) + C_BITS), dtype=bool)

@@ -13,7 +13,7 @@ from sklearn.linear_model import lars_path
 
 from mirlib.errors import InputError
 from mirlib.preprocessing import snr, strongest
-from mirlib.selection.base import PanelClassifier, spread
+from mirlib.selection.base import PanelClassifier, spread, standardised
 
 N_CANDIDATES = 100
 
@@ -24,9 +24,7 @@ class Rival(PanelClassifier):
     def _choose(self, X: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:
         allowed = np.flatnonzero(self.detected_)
         self.candidates_ = allowed[strongest(snr(X[:, allowed], y), N_CANDIDATES)]
-        levels = X[:, self.candidates_]
-        standardised = (levels - levels.mean(axis=0)) / spread(levels)
-        return self.candidates_[self._pick(standardised, y, patients)]
+        return self.candidates_[self._pick(standardised(X[:, self.candidates_]), y, patients)]
 
     def _pick(self, Z: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:
         """The markers' columns in `Z`, the standardised candidates, best first."""

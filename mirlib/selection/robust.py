@@ -10,8 +10,9 @@ import numpy as np
 
 from mirlib.errors import InputError
 from mirlib.preprocessing import snr, strongest
-from mirlib.selection.base import SMOOTH_C, SMOOTH_GAMMA, spread
+from mirlib.selection.base import SMOOTH_C, SMOOTH_GAMMA, standardised
 from mirlib.selection.fitness import Judge, as_levels
+from mirlib.selection.merging import best_together
 from mirlib.selection.search import Run, Search
 from mirlib.splits import subsample
 
@@ -20,7 +21,7 @@ DOUBT = 5.0  # standard errors taken off the SNR of the faintest miRNA
 LEAST_TRUST = 0.35
 COPY = 0.9  # within-class correlation at which two miRNAs count as one
 SHARE = 0.8  # of each class that a run sees
-SEARCH_C, SEARCH_GAMMA = 0.25, 0.05  # so stiff that only a wide gap between the classes scores well
+SEARCH_C, SEARCH_GAMMA = 0.75, 0.01  # so stiff that only a wide gap between the classes scores well
 
 
 def trust(X: np.ndarray, y: np.ndarray, detected: np.ndarray) -> np.ndarray:
@@ -41,7 +42,8 @@ def shortlist(X: np.ndarray, y: np.ndarray, trusted: np.ndarray, largest: int) -
     """The best columns by trusted SNR, without near-copies, which would split the runs' votes."""
     wanted = max(N_CANDIDATES, 2 * largest)
     ranked = strongest(trusted * snr(X, y), 3 * wanted)
-    alike = np.abs(within_class_correlation(X[:, ranked], y)) > COPY
+    residuals = standardised(class_residuals(X[:, ranked], y))
+    alike = np.abs(residuals.T @ residuals) / (len(y) - 1) > COPY
     kept: list[int] = []
     for position in range(len(ranked)):
         if not alike[position, kept].any():
@@ -49,11 +51,9 @@ def shortlist(X: np.ndarray, y: np.ndarray, trusted: np.ndarray, largest: int) -
     return ranked[kept[:wanted]]
 
 
-def within_class_correlation(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Correlations of the columns once each class's mean is removed; 0 for a constant one."""
-    residuals = X - np.where(y[:, None], X[y].mean(axis=0), X[~y].mean(axis=0))
-    standard = residuals / spread(residuals)
-    return standard.T @ standard / (len(y) - 1)
+def class_residuals(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Each value less the mean of its class."""
+    return X - np.where(y[:, None], X[y].mean(axis=0), X[~y].mean(axis=0))
 
 
 @dataclass(frozen=True)
@@ -65,9 +65,8 @@ class RobustSearch(Search):
     def judge(self, rng: np.random.Generator) -> Judge:
         rows = self._draw(rng)
         y = self.y[rows]
-        scaled = (self.X[rows] - self.X.mean(axis=0)) / spread(self.X) * self.trust / self.trust.mean()
         balanced = len(y) / (2 * np.where(y, y.sum(), (~y).sum()))
-        return Judge(as_levels(scaled), y, balanced, enough=1.0)
+        return Judge(as_levels(self._scaled()[rows]), y, balanced, enough=1.0)
 
     def spawn(self, size: int, rng: np.random.Generator) -> np.ndarray:
         """Panels of every size, in which better-ranked candidates are more likely."""
@@ -90,10 +89,16 @@ class RobustSearch(Search):
         return -(objectives[:, 0] + objectives[:, 1])
 
     def consensus(self, runs: list[Run]) -> np.ndarray:
-        """The most frequent miRNAs; a tie goes to the better candidate."""
-        frequency = self.frequency(runs)
-        size = min(self.largest, np.count_nonzero(frequency))
-        return np.argsort(-frequency, kind="stable")[:size]
+        """Those of the runs' miRNAs that work best together, with each patient counted once."""
+        pool = np.flatnonzero(self.frequency(runs))
+        key = 2 * self.patients + self.y
+        share = 1 / np.bincount(key)[key]
+        weight = share / (2 * np.where(self.y, share[self.y].sum(), share[~self.y].sum()))
+        size = min(self.largest, len(pool))
+        return pool[best_together(self._scaled()[:, pool], self.y, weight, size, self.n_forced)]
+
+    def _scaled(self) -> np.ndarray:
+        return standardised(self.X) * (self.trust / self.trust.mean())
 
     def _draw(self, rng: np.random.Generator) -> np.ndarray:
         """A run's samples: one for each patient and class, and of those a random share."""

@@ -6,7 +6,6 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mirlib.errors import InputError
 from mirlib.preprocessing import find_columns, patient_codes
@@ -43,8 +42,8 @@ class ShareClassifier(TwoClassSelector):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Choose the miRNAs, summarise the classes, set the threshold. `groups` holds patients."""
-        values, labels = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan")
-        cancer, patients = self._learn_classes(labels), patient_codes(groups, len(labels))
+        values, cancer = self._training_data(X, y)
+        patients = patient_codes(groups, len(cancer))
         if reason := too_small(cancer, patients):
             raise InputError(reason)
         fixed = find_columns(self._names(), self.mirnas, "mirnas")
@@ -59,9 +58,7 @@ class ShareClassifier(TwoClassSelector):
 
     def share(self, X: ArrayLike) -> np.ndarray:
         """The share of each sample's miRNAs that say cancer; NaN if it has a value for none."""
-        check_is_fitted(self)
-        values = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", reset=False)
-        judged = values[:, self.panel_].T, self.normal_, self.cancer_
+        judged = self._new_data(X)[:, self.panel_].T, self.normal_, self.cancer_
         return _share(apply_rule(RULES[self.method], *judged).T, can_call(*judged).T)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
