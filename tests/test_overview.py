@@ -48,7 +48,7 @@ def test_the_methods_quote_the_real_settings(finding):
 
 def test_cautions_name_what_applies(finding):
     sheet = finding.cohort.samples.assign(batch=finding.cohort.is_cancer.map(str))
-    cohort = replace(finding.cohort, name="lung", samples=sheet, left_out={"S9": "too few reads"})
+    cohort = replace(finding.cohort, cautions=(), samples=sheet, left_out={"S9": "too few reads"})
     text = " ".join(overview.cautions(replace(finding, cohort=cohort), "lung"))
     for words in ("stand-in", "batch", "S9", "only 16 patients", "research use only"):
         assert words in text

@@ -11,7 +11,7 @@ from mirlib.validation.permutation import LIGHT_FOLDS
 SCALES = {
     "counts": "read counts",
     "linear": "linear levels",
-    "log": "log levels",
+    "log": "logged levels",
     "ct": "qPCR Ct values",
 }
 
@@ -34,9 +34,10 @@ def _data(cohort: Cohort) -> str:
     against = f", normalised against {listed(references)}," if references else ""
     left_out = f", after leaving out {counted(len(cohort.left_out), 'sample')}"
     return (
-        f"We analysed {cohort.expression.shape[1]:,} miRNAs in {len(cohort) - cancer:,} normal and "
-        f"{cancer:,} cancer samples from {cohort.patients.nunique():,} patients "
-        f"(cohort {cohort.name}){left_out if cohort.left_out else ''}. "
+        f"We analysed {counted(cohort.expression.shape[1], 'miRNA')} in "
+        f"{len(cohort) - cancer:,} normal and {cancer:,} cancer samples from "
+        f"{cohort.patients.nunique():,} patients in the cohort “{cohort.name}”"
+        f"{left_out if cohort.left_out else ''}. "
         f"The {SCALES[cohort.scale]}{against} were analysed on a log2 scale."
     )
 
@@ -49,9 +50,9 @@ def _search(fitted: Any) -> str:
         if names
     ]
     return (
-        f"Any gaps were filled with training medians. Of {fitted.detected_.sum():,} detected "
-        f"miRNAs, a filter based on the signal-to-noise ratio kept {len(fitted.candidates_)} "
-        f"candidates.{''.join(forced)} Panels of at most {counted(search.largest, 'miRNA')} were "
+        "Any gaps were filled with training medians. A filter based on the signal-to-noise ratio "
+        f"kept {len(fitted.candidates_)} of {counted(fitted.detected_.sum(), 'detected miRNA')}."
+        f"{''.join(forced)} Panels of at most {counted(search.largest, 'miRNA')} were "
         "sought by NSGA-II around a leave-one-out support vector machine (SVM), after Mukhopadhyay "
         f"and Maulik (2013) with mirlib's {fitted.protocol} protocol: "
         f"{counted(fitted.n_runs, 'run')} of {counted(search.generations, 'generation')}, "

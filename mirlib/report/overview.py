@@ -7,6 +7,7 @@ import numpy as np
 
 from mirlib import quality
 from mirlib.reading.named import COHORTS
+from mirlib.reading.simulated import SIMULATED
 from mirlib.reading.wording import listed
 from mirlib.report.methods import methods_paragraph
 from mirlib.report.text import Prose, fill
@@ -24,15 +25,15 @@ RESEARCH_ONLY = "For research use only. This is no diagnostic test, and needs a 
 
 def cautions(assessment: Assessment, source: str | None = None) -> list[str]:
     """What a reviewer should be wary of, a plain sentence each. `source` is the cohort's."""
-    cohort = assessment.cohort
-    stand_in = source in COHORTS and "simulated" not in cohort.name
-    sentences = [STAND_IN] * stand_in + quality.cautions(cohort)
+    cohort, named = assessment.cohort, source in COHORTS
+    sentences = [STAND_IN] if named and SIMULATED not in cohort.cautions else []
+    sentences += quality.cautions(cohort)
     fewest = min(patient_counts(cohort.is_cancer, cohort.patients))
     if assessment.evidence and fewest < SMALL_CLASS:
         sentences.append(
             f"The smaller class has only {fewest} patients: go by the intervals, not the estimates."
         )
-    if cohort.patients.is_unique:
+    if cohort.patients.is_unique and not named:
         sentences.append(
             "Every sample counts as a patient of its own. If some share a patient, name the "
             "column with --patients, or the estimate may be too high."

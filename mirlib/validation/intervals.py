@@ -13,7 +13,7 @@ from mirlib.errors import InputError
 from mirlib.preprocessing import cancer_mask, patient_codes
 
 HEADLINE = ["balanced_accuracy", "sensitivity", "specificity", "auc"]
-DRAWS = 2000
+FEWEST_DRAWS, WEIGHTS = 2000, 400_000  # a small cohort can afford more draws, and needs them
 # In cross-validation each patient also helps to call the others, so the calls are not independent.
 PATIENTS_WORTH = 0.5
 
@@ -112,11 +112,13 @@ def _resample(
     """
     rng = np.random.default_rng(0)
     worth = PATIENTS_WORTH if scores["fold"].nunique() > 1 else 1.0
-    weights = rng.standard_gamma(worth, (scores["patient"].max() + 1, DRAWS))
+    n_patients = scores["patient"].max() + 1
+    n_draws = max(FEWEST_DRAWS, WEIGHTS // n_patients)
+    weights = rng.standard_gamma(worth, (n_patients, n_draws))
     draws = []
     for _, group in values.groupby("is_cancer"):
         real = weights[group.index.get_level_values("patient")]
-        imaginary = rng.standard_gamma(prior * worth, (2, DRAWS))
+        imaginary = rng.standard_gamma(prior * worth, (2, n_draws))
         total = group.to_numpy().T @ real + np.array([worst, 1.0]) @ imaginary
         draws.append((total / (real.sum(axis=0) + imaginary.sum(axis=0))).ravel())
     return np.array(draws)
