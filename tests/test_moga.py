@@ -84,12 +84,12 @@ def test_the_robust_fitness_matches_scikit_learn(small):
 
 
 def test_no_marker_is_a_result_for_the_paper_but_never_for_the_default():
-    noise = simulate(10, 10, 300, 0)
-    fitted = quick(noise, protocol="paper", n_runs=21, population=30, generations=40, mutation=0.01)
+    cohort = simulate(10, 10, 60, 60, effect=12)  # any one miRNA will do, so no two runs agree
+    fitted = quick(cohort, protocol="paper", n_runs=9, generations=60, mutation=0.03)
     assert fitted.markers_ == []
-    assert not fitted.predict(noise.expression).any()
-    assert marker_table(fitted, noise, noise).empty
-    assert len(quick(noise).markers_) >= 1
+    assert not fitted.predict(cohort.expression).any()
+    assert marker_table(fitted, cohort, cohort).empty
+    assert len(quick(cohort).markers_) >= 1
 
 
 @pytest.mark.parametrize("protocol", ["robust", "paper"])

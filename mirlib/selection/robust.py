@@ -39,9 +39,14 @@ def trust(X: np.ndarray, y: np.ndarray, detected: np.ndarray) -> np.ndarray:
 
 
 def shortlist(X: np.ndarray, y: np.ndarray, trusted: np.ndarray, largest: int) -> np.ndarray:
-    """The best columns by trusted SNR, without near-copies, which would split the runs' votes."""
-    wanted = max(N_CANDIDATES, 2 * largest)
-    ranked = strongest(trusted * snr(X, y), 3 * wanted)
+    """The best columns by trusted SNR, without near-copies, which would split the runs' votes.
+
+    Brightness alone earns no place: a candidate needs half the SNR of the fifth-best miRNA (or of
+    the last one that would fit in a larger panel).
+    """
+    wanted, ratio = max(N_CANDIDATES, 2 * largest), np.abs(snr(X, y))
+    bar = ratio[strongest(ratio, max(largest, 5))[-1]] / 2
+    ranked = strongest(trusted * ratio * (ratio >= bar), min(3 * wanted, (ratio >= bar).sum()))
     residuals = standardised(class_residuals(X[:, ranked], y))
     alike = np.abs(residuals.T @ residuals) / (len(y) - 1) > COPY
     kept: list[int] = []
