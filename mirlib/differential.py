@@ -47,7 +47,7 @@ def mirna_table(cohort: Cohort) -> pd.DataFrame:
 
 
 def auc(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """For each miRNA (column), the chance that a cancer sample exceeds a normal; ties count half."""
+    """For each miRNA (column), the chance that cancer exceeds normal; ties count half."""
     areas = np.full(X.shape[1], np.nan)
     normals, cancers = (np.sort(np.ascontiguousarray(X[side].T)) for side in (~y, y))
     known = (np.count_nonzero(~np.isnan(side), axis=1).tolist() for side in (normals, cancers))

@@ -7,10 +7,11 @@ from sklearn.neighbors import NearestNeighbors
 
 from mirlib.cohort import DEPTH, Cohort
 from mirlib.preprocessing import fill_gaps, medians, strongest
+from mirlib.reading.headings import SAMPLE
 from mirlib.reading.wording import counted, listed
 
 PROFILE_MIRNAS = 500
-NEIGHBOURS = 5
+FEWEST_FOR_OUTLIERS = 6  # in a class
 OUTLIER_SCORE = 3.5  # Iglewicz and Hoaglin's limit for a robust z-score
 DUPLICATE_RATIO = 1 / 3
 FEWEST_FOR_DUPLICATES = 20  # with fewer miRNAs, two samples come close by chance
@@ -39,21 +40,23 @@ def principal_components(cohort: Cohort) -> tuple[pd.DataFrame, np.ndarray]:
 def sample_table(cohort: Cohort) -> pd.DataFrame:
     """For each sample: depth, miRNAs detected and missing, and how far it lies from the others.
 
-    `remoteness` is the robust z-score of the mean distance to the five nearest samples. `closeness`
-    is the distance to the `nearest` one, over the typical such distance. No label is used.
+    `remoteness` is the robust z-score of the distance to the median of the sample's own class.
+    `closeness` is the distance to the `nearest` sample, over the typical such distance.
     """
-    X = cohort.expression.to_numpy()
-    search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(X) - 1), algorithm="brute")
-    distances, neighbours = search.fit(profiles(cohort)).kneighbors()
-    remoteness = _robust_z(distances.mean(axis=1))
+    X, points, y = cohort.expression.to_numpy(), profiles(cohort), cohort.is_cancer.to_numpy()
+    search = NearestNeighbors(n_neighbors=min(2, len(X) - 1), algorithm="brute")
+    distances, neighbours = search.fit(points).kneighbors()
+    remoteness = np.zeros(len(X))
+    for side in (side for side in (y, ~y) if side.sum() >= FEWEST_FOR_OUTLIERS):
+        remoteness[side] = _remoteness(points[side])
     # The second neighbour sets what is typical, in case every sample has a twin.
-    closeness = distances[:, 0] / (np.median(distances[:, :2].max(axis=1)) or 1)
+    closeness = distances[:, 0] / (np.median(distances.max(axis=1)) or 1)
     table = cohort.samples.filter([DEPTH]).astype(int)
     return table.assign(
         detected=(np.fmin.reduce(X, axis=None) < X).sum(axis=1),
         missing=np.isnan(X).sum(axis=1),
         remoteness=remoteness.round(3),
-        outlier=(remoteness > OUTLIER_SCORE) & (len(X) > 2 * NEIGHBOURS),
+        outlier=remoteness > OUTLIER_SCORE,
         nearest=table.index[neighbours[:, 0]],
         closeness=closeness.round(3),
     )
@@ -82,7 +85,7 @@ def confounders(cohort: Cohort) -> pd.DataFrame:
     """
     y = cohort.is_cancer.to_numpy(dtype=bool)
     sheet = cohort.samples.drop(columns=cohort.label_column, errors="ignore")
-    found = {name: _association(cells, y) for name, cells in sheet.items()}
+    found = {name: _association(cells, y) for name, cells in sheet.items() if name not in SAMPLE}
     rows = {name: result for name, result in found.items() if result}
     table = pd.DataFrame(rows.values(), list(rows), ["values", "strength", "p_value"])
     table["fdr"] = stats.false_discovery_control(table["p_value"].to_numpy(dtype=float))
@@ -111,7 +114,8 @@ def cautions(cohort: Cohort) -> list[str]:
     return sentences
 
 
-def _robust_z(x: np.ndarray) -> np.ndarray:
+def _remoteness(points: np.ndarray) -> np.ndarray:
+    x = np.linalg.norm(points - np.median(points, axis=0), axis=1)
     # A tenth of the median at least: among evenly spread samples, a slight excess is no outlier.
     spread = max(stats.median_abs_deviation(x, scale="normal"), np.median(x) / 10)
     return (x - np.median(x)) / (spread or 1)

@@ -242,6 +242,11 @@ def test_across_platforms_arms_are_mapped_and_units_drop_out(panel, lung):
     assert len(directions(partial).axes[0].get_yticks()) == 5
 
 
+def test_a_platform_with_the_same_names_gets_an_auc_and_no_calls(panel, lung):
+    prediction, result = apply_panel(panel, lung.expression[panel.markers] / 2 - 9)
+    assert (prediction.calls["call"] == "").all() and result.measures.at["auc", "estimate"] > 0.95
+
+
 def test_the_lung_panel_on_a_real_array(mirror, command, tmp_path):
     status, out, error = command("predict", FIXTURE, "lung-array")
     assert (status, out) == (2, "") and "--cross-platform" in error

@@ -7,9 +7,7 @@ import pandas as pd
 
 from mirlib.biology.names import matures, resolve
 from mirlib.biology.spelling import parts
-from mirlib.cohort import Cohort
 from mirlib.reading.mirbase import names_by_accession
-from mirlib.selection.markers import fold_changes
 
 
 def same_names(wanted: Iterable[str], columns: Iterable[str]) -> dict[str, str]:
@@ -59,12 +57,6 @@ def counterparts(
         elif columns:
             found[name] = typical[columns].idxmin() if "*" in name else typical[columns].idxmax()
     return found
-
-
-def fold_changes_of(names: Iterable[str], cohort: Cohort) -> pd.Series:
-    """The log2 fold change in `cohort` of each name that has a counterpart there."""
-    columns = counterparts(names, cohort.expression)
-    return fold_changes(cohort, list(columns.values())).set_axis(list(columns))
 
 
 def _only_meaning(name: str) -> Hashable:

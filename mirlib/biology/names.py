@@ -95,7 +95,7 @@ def _then(key: str, release: str) -> list[Match]:
 def _by_accession(accession: str, release: str) -> list[Match]:
     found = _today(accession.lower())
     if found[0].mirna is None:
-        return [Match(None, f"withdrawn from miRBase after release {release}")]
+        return [Match(None, f"withdrawn: in miRBase {release}, but not in {CURRENT}")]
     return found
 
 

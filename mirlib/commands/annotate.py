@@ -49,8 +49,8 @@ def annotate(
 
 def _subject(typed: list[str], source: str | None, options: dict[str, Any]) -> dict[str, Any]:
     """The names, and what their cohort or panel says about them."""
+    from mirlib.biology.annotation import fold_changes_of
     from mirlib.biology.cancers import tcga_projects
-    from mirlib.biology.matching import fold_changes_of
     from mirlib.panel.model import Panel
     from mirlib.reading.load import load_cohort
 

@@ -51,13 +51,15 @@ def predict(
 
 
 def _within(panel: "Panel", source: str, options: dict[str, Any]) -> Result:
-    from mirlib.panel import external, predict
+    from mirlib.panel import predict
 
     prediction = predict.predict(panel, source, **options)
     _tell(*prediction.summary())
     tables = {"calls": prediction.table()}
     if prediction.is_cancer.notna().any():
-        tables |= _performance(external.validate(panel, prediction))
+        from mirlib.panel.external import validate
+
+        tables |= _performance(validate(panel, prediction))
     return tables, {"markers": partial(_draw, "markers_in_range", panel, prediction)}
 
 
@@ -68,7 +70,7 @@ def _across(panel: "Panel", source: str, options: dict[str, Any], release: str |
     result = transfer(panel, load_cohort(source, **options), release)
     tables = {"calls": result.scores.to_frame().assign(call=""), "directions": result.markers}
     tables |= _performance(result)
-    _tell(result.markers.reset_index().to_string(index=False, float_format="%.2f", na_rep=""))
+    _tell(result.markers.reset_index().to_string(index=False, float_format="%.3g", na_rep=""))
     return tables, {"directions": partial(_draw, "directions", result.markers)}
 
 

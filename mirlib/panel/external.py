@@ -9,14 +9,13 @@ import pandas as pd
 from mirlib.biology.cancers import agreement, directions, tcga_projects
 from mirlib.biology.matching import counterparts
 from mirlib.cohort import Cohort
+from mirlib.differential import mirna_table
 from mirlib.errors import InputError
 from mirlib.panel.levels import MissingMarkers
 from mirlib.panel.model import Panel
 from mirlib.panel.predict import Prediction, predict
 from mirlib.reading.load import load_cohort, read_source
 from mirlib.reading.wording import counted, listed
-from mirlib.selection.base import spread
-from mirlib.selection.markers import fold_changes
 from mirlib.validation.intervals import HEADLINE, estimate, held_out
 
 SAME = 1e-4  # in SDs: the same sample, give or take a file's rounding
@@ -97,7 +96,7 @@ def transfer(panel: Panel, cohort: Cohort, release: str | None = None) -> Transf
         raise InputError(f"{cohort.name} measures none of the markers {listed(panel.markers, 50)}.")
     levels = varying[list(columns.values())].set_axis(list(columns), axis=1)
     filled = levels.fillna(levels.median())
-    z = (filled - filled.mean()) / spread(filled.to_numpy())
+    z = (filled - filled.mean()) / filled.std()
     scores = panel.score(z.reindex(columns=panel.markers, fill_value=0.0).to_numpy())
     auc = estimate(held_out(cohort.is_cancer, scores, cohort.patients)).loc[["auc"]]
     notes = [
@@ -117,15 +116,19 @@ def _has_both_classes(is_cancer: pd.Series) -> bool:
 
 
 def _directions(panel: Panel, cohort: Cohort, columns: dict[str, str]) -> pd.DataFrame:
-    there = fold_changes(cohort, list(columns.values())).set_axis(list(columns))
-    here, there = panel.fold_changes(), there.reindex(panel.markers)
+    """A change that a t-test cannot tell from zero has no direction."""
+    measured_as = pd.Series(columns).reindex(panel.markers)
+    new = mirna_table(cohort).reindex(measured_as).set_axis(panel.markers)
+    trained = panel.fold_changes()
+    direction = directions(new["log2_fold_change"]).where(new["p_value"] < 0.05, "none")
     table = {
-        "measured_as": pd.Series(columns).reindex(panel.markers).fillna("not measured"),
-        "training_direction": directions(here),
-        "new_direction": directions(there),
-        "agrees": agreement(directions(there), directions(here)),
-        "training_log2_fold_change": here,
-        "new_log2_fold_change": there,
+        "measured_as": measured_as.fillna("not measured"),
+        "training_direction": directions(trained),
+        "new_direction": direction.where(measured_as.notna()),
+        "agrees": agreement(direction, directions(trained)),
+        "training_log2_fold_change": trained,
+        "new_log2_fold_change": new["log2_fold_change"],
+        "new_p_value": new["p_value"],
     }
     return pd.DataFrame(table).rename_axis("marker")
 

@@ -22,14 +22,13 @@ def typical_levels(expression: pd.DataFrame) -> pd.Series:
 def departures(levels: pd.DataFrame, typical: pd.Series) -> pd.DataFrame:
     """Each sample's `shift` and `scatter`, or NaN. `levels` is samples x miRNAs.
 
-    The median of fewer values is noisier, so both shrink by the root of the share measured.
+    The median of fewer values is noisier, so the shift shrinks by the root of the share measured.
     """
     difference = levels.reindex(columns=typical.index) - typical
     measured = difference.count(axis=1)
     shift = difference.median(axis=1).where(measured >= min(FEWEST, len(typical)))
     scatter = difference.sub(shift, axis=0).abs().median(axis=1)
-    both = pd.DataFrame({"shift": shift, "scatter": scatter})
-    return both.mul((measured / len(typical)) ** 0.5, axis=0)
+    return pd.DataFrame({"shift": shift * (measured / len(typical)) ** 0.5, "scatter": scatter})
 
 
 def limits(training: pd.DataFrame) -> pd.Series:

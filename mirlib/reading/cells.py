@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mirlib.errors import InputError
 
@@ -29,7 +30,8 @@ _GROUPED = {
 def tidy(cell: Any) -> str:
     """A cell as text, with plain spaces, composed accents, and 12 for 12.0."""
     if isinstance(cell, str):
-        return unicodedata.normalize("NFC", " ".join(cell.replace("\u200b", "").split()))
+        text = " ".join(cell.split())
+        return text if text.isascii() else unicodedata.normalize("NFC", text.strip("\u200b\ufeff"))
     if isinstance(cell, float):
         return "" if np.isnan(cell) else f"{cell:.15g}"
     return "" if cell is None else str(cell)
@@ -53,6 +55,16 @@ def number(cell: Any, decimal: str = ".") -> float:
     return BELOW_DETECTION if _UNDETECTED.fullmatch(text) else TEXT
 
 
+def numbers_of(cells: np.ndarray, decimal: str = ".") -> np.ndarray:
+    """`number` of every cell. Each distinct one is parsed once, and plain ones by pandas."""
+    codes, distinct = pd.factorize(cells.ravel())
+    plain = [cell if isinstance(cell, str) and decimal == "." else "" for cell in distinct]
+    values = np.array(pd.to_numeric(np.array(plain, dtype=object), errors="coerce"), dtype=float)
+    odd = np.isnan(values)
+    values[odd] = [number(cell, decimal) for cell in distinct[odd]]
+    return np.append(values, np.nan)[codes].reshape(cells.shape)
+
+
 def is_numeral(text: str) -> bool:
     """Whether this is a number under either decimal mark."""
     return bool(_NUMERAL.fullmatch(text.strip()))
@@ -61,7 +73,7 @@ def is_numeral(text: str) -> bool:
 def decimal_mark(name: str, cells: Iterable[str], separator: str) -> str:
     """The mark under which more of these cells are numbers."""
     numerals = [cell.strip() for cell in cells if is_numeral(cell.replace("\xa0", ""))]
-    marked = [cell for cell in numerals if "," in cell or "." in cell]
+    marked = [cell for cell in numerals if "," in cell or "." in cell][:300]
     points, commas = (sum(number(cell, mark) != TEXT for cell in marked) for mark in ".,")
     if points != commas or not marked:
         return "," if commas > points else "."

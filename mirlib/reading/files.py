@@ -42,12 +42,14 @@ class File:
         match = from_bytes(self.content).best()
         if match is None:
             raise InputError(f"{self.name} is neither text nor a workbook. Save it as CSV (UTF-8).")
-        text = str(match).replace("\0", "")
+        text = str(match)
+        if "\0" in text:
+            text = text.replace("\0", "")
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         if not text or text.isspace():
             raise InputError(f"{self.name} is empty. Export or download it again.")
-        if re.match(r"\s*<(!doctype|html|\?xml|head|body)", text, re.IGNORECASE):
+        if re.match(r"\s*<(!doctype|html|\?xml|head\b|body)", text, re.IGNORECASE):
             raise InputError(f"{self.name} is a web page, not a table. Download the raw file.")
         return text
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
-from mirlib.reading.cells import TEXT, number, tidy
+from mirlib.reading.cells import TEXT, numbers_of, tidy
 from mirlib.reading.downloads import download, local_copy
 from mirlib.reading.files import open_file
 from mirlib.reading.grid import text_grid
@@ -149,11 +149,8 @@ def _levels(name: str, sample: str, entry: str) -> pd.Series:
     if not ended or "VALUE" not in header:
         raise InputError(f"{name} is truncated in the table of {sample}. Download it again.")
     j = header.index("VALUE")
-    cells = pd.Series(
-        {row[0]: row[j] if j < len(row) else "" for row in rows if row[0]}, dtype=object
-    )
-    levels = pd.to_numeric(cells, errors="coerce").astype(float)
-    levels[levels.isna()] = [number(cell) for cell in cells[levels.isna()]]
+    cells = {row[0]: row[j] if j < len(row) else "" for row in rows if row[0]}
+    levels = pd.Series(numbers_of(np.array(list(cells.values()), dtype=object)), list(cells))
     for probe in levels.index[levels == TEXT]:
         raise InputError(
             f"{name}, {probe} in sample {sample}: {cells[probe]!r} is not a number. "

@@ -40,7 +40,8 @@ FEATURE = Headings(
     r"|id ref"
 )
 ANNOTATION = Headings(
-    r"(\w+ )?(start|end|stop|length|width|strand|accession|entrez\w*|position)( id)?|len|pos"
+    r"((gene|chr|chrom|mirna|mature|precursor|seq|sequence|genomic|transcript) ?)?"
+    r"(start|end|stop|length|width|strand|accession|entrez\w*|position)( id| position)?|len|pos"
     r"|gc( .*)?|chr|chrom(osome)?|seqnames?|description|sequence|precursor|read count|control ?type"
     r"|(row |grand )?(total|sum|mean|median|average|avg|min|max|sd|std ?dev|cv|variance)"
     r"( (counts?|reads|ct|expression|rpm))?|base ?mean|aveexpr|(log2? ?)?(fc|fold ?change)|lfcse"

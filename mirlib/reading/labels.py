@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 import pandas as pd
 
@@ -31,12 +32,18 @@ _HEDGE = re.compile(
 _FLAG = headings.Headings(r"(is |has )?(cancer|tumou?r|malignant)")
 _OF_OTHERS = headings.Headings(r".*(family|history|prior|previous|death|follow ?up).*")
 _ANSWERS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
+_WORD_BREAK = re.compile(r"\d+|(?<=[a-z])(?=[A-Z])")
 _NUMBERING = re.compile(r"(?<=[^\d\s_.,#-])[\s_.,#-]*\d+$")
 
 
 def meaning(label: str) -> bool | None:
     """True for cancer and False for normal, if whole words say so beyond doubt; else None."""
-    words = headings.plain(re.sub(r"\d+|(?<=[a-z])(?=[A-Z])", " ", label))
+    return _meaning(_WORD_BREAK.sub(" ", label))
+
+
+@lru_cache(maxsize=4096)
+def _meaning(text: str) -> bool | None:
+    words = headings.plain(text)
     words = _ADJACENT.sub(" adjacent ", _NEGATED.sub(" normal ", words))
     normal, cancer = bool(_NORMAL.search(words)), bool(_CANCER.search(words))
     hedged = _HEDGE.search(words.replace("adjacent", "") if normal else words)
@@ -83,7 +90,7 @@ def _usable(columns: pd.DataFrame, found: dict[str, Classes]) -> list[str]:
 
 def _classes(cells: pd.Series, options: CohortOptions) -> Classes:
     """What a column's labels stand for; nothing, if the options or the words leave that open."""
-    labels = [label for label in cells.unique() if label]
+    labels = [label for label in cells.unique().tolist() if label]
     answers = _ANSWERS if cells.name in _FLAG else {}
     meant = {label: answers.get(label.casefold(), meaning(label)) for label in labels}
     if not (options.normal or options.cancer):
@@ -117,7 +124,7 @@ def _matching(labels: list[str], wanted: str) -> list[str]:
 
 
 def _classified(reading: Reading, cells: pd.Series, classes: Classes) -> Reading:
-    is_cancer = pd.Series([classes.get(cell) for cell in cells], cells.index, dtype=object)
+    is_cancer = pd.Series([classes.get(cell) for cell in cells.tolist()], cells.index, dtype=object)
     normal, cancer = (_tally(cells[is_cancer.eq(side)]) for side in (False, True))
     unclassed = {
         sample: f"{cells.name} is {cell}" if cell else f"no {cells.name} is given"
@@ -131,7 +138,7 @@ def _classified(reading: Reading, cells: pd.Series, classes: Classes) -> Reading
 
 def _tally(cells: pd.Series, most: int = 6) -> str:
     """The labels and their counts, with 'tumour 1' and 'tumour 2' counted as one."""
-    labels = Counter(filter(None, cells))
+    labels = Counter(filter(None, cells.tolist()))
     stems = Counter(_NUMBERING.sub("", label) for label in labels.elements())
     says_more = len(stems) > 1 or any(meaning(stem) is not None for stem in stems)
     if says_more and len(labels) > len(cells) / 2 >= len(stems):

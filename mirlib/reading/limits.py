@@ -6,6 +6,7 @@ LIMITS = {
     "bytes unpacked": 2**31,
     "samples": 20_000,
     "features": 100_000,
+    "lines": 30_000_000,
     "cells": 200_000_000,
 }
 MARGIN = 200  # rows or columns of headers and annotation

@@ -6,7 +6,11 @@ import pandas as pd
 from mirlib.reading import headings
 from mirlib.reading.grid import Grid
 from mirlib.reading.limits import check_limit
+from mirlib.reading.names import is_mirna
 from mirlib.reading.reading import Reading
+
+_SAMPLE = headings.Headings(r"sample ?(id|name)?")
+_NO_TEMPLATE = headings.Headings(r"|ntc|blank|water|h2o")
 
 
 def read_long(grid: Grid) -> Reading | None:
@@ -17,21 +21,21 @@ def read_long(grid: Grid) -> Reading | None:
             for kind in (_SAMPLE, headings.FEATURE, headings.CT, headings.LEVEL)
         )
         value = level if ct is None else ct
-        if sample is not None and mirna is not None and value is not None:
+        is_wide = any(map(is_mirna, header))
+        if sample is not None and mirna is not None and value is not None and not is_wide:
             return _pivoted(grid, top, sample, mirna, value)
     return None
 
 
-_SAMPLE = headings.Headings(r"sample ?(id|name)?")
-_NO_TEMPLATE = headings.Headings(r"|ntc|blank|water|h2o")
-
-
 def _pivoted(grid: Grid, top: int, sample: int, mirna: int, value: int) -> Reading:
     header = grid.head[top]
-    table = pd.DataFrame({j: grid.column(j) for j in range(len(header)) if j != value})[top + 1 :]
+    others = [j for j in range(len(header)) if j != value]
+    table = pd.DataFrame(grid.transposed().rows(others))[top + 1 :]
     real = [name for name in table[sample].unique() if name not in _NO_TEMPLATE]
     table = table[table[sample].isin(real) & (table[mirna] != "")]
-    levels = grid.block(table.index.to_numpy(), np.array([value]), list(table[mirna]), ["a row"])
+    levels = grid.block(
+        table.index.to_numpy(), np.array([value]), list(table[mirna]), [header[value]]
+    )
     # A replicate well becomes a repeat of its miRNA, and so follows the rule for repeats.
     well = table.groupby([sample, mirna]).cumcount()
     rows, samples = pd.factorize(table[sample])

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -34,11 +35,13 @@ _AROUND = re.compile(
 )
 
 
+@lru_cache(maxsize=2**17)  # every stage asks again
 def is_mirna(text: str) -> bool:
     """Whether this names a miRNA, in any of the usual spellings or by its accession."""
     return bool(_MIRNA.search(text))
 
 
+@lru_cache(maxsize=2**17)
 def is_control(text: str) -> bool:
     return bool(_CONTROL.search(text))
 

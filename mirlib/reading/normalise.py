@@ -48,7 +48,8 @@ def normalise(
         levels = levels.sub(_reference_mean(levels, references), axis=0)
     levels = _without(levels, controls)
     x = levels.to_numpy()
-    x = np.maximum(x, floor) if scale == "ct" else np.where(x == BELOW_DETECTION, floor, x)
+    low = x < floor if scale == "ct" else x == BELOW_DETECTION
+    x = np.where(low, floor, x) if low.any() else x
     return _like(levels, x), _like(levels, np.exp2(x))
 
 

@@ -38,13 +38,13 @@ def header_row(grid: Grid) -> int:
 
 def text_columns(grid: Grid) -> list[int]:
     """The columns whose last rows hold more text than numbers."""
-    tail = grid.numbers[-1000:][min(len(grid.head), len(grid.numbers) - 1) :]
+    tail = grid.numbers[len(grid.head) :][-100:]
     return np.flatnonzero((tail == TEXT).sum(axis=0) > (tail < TEXT).sum(axis=0))[:200].tolist()
 
 
 def best_names(grid: Grid, columns: Collection[int]) -> tuple[float, int]:
     """The merit and position of the column that best names the miRNAs; merit 0 if none does."""
-    cells = {j: grid.column(j) for j in columns}
+    cells = grid.transposed().rows(list(columns))
     merits = {j: name_merit(names) for j, names in cells.items() if has_mirna_names(names)}
     top = max(merits.values(), default=0.0)
     # Of a mature and a precursor column the first is meant, even if it has a few controls more.

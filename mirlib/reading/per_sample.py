@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from io import StringIO
 
 import numpy as np
 import pandas as pd
 
 from mirlib.errors import InputError
 from mirlib.reading.files import File, Members
-from mirlib.reading.grid import Grid, text_grid
 from mirlib.reading.limits import check_limit
 from mirlib.reading.reading import Reading
 from mirlib.reading.wording import counted
@@ -69,21 +69,23 @@ def _each(name: str, files: Members, parse: Callable[[File], pd.Series]) -> pd.D
 
 
 def _gdc_counts(file: File) -> pd.Series:
-    grid = text_grid(file.name, file.text, ".")
-    return _counts(grid, "read_count", 0).sort_index()
+    return _counts(file.name, file.text, ["miRNA_ID"], "read_count")
 
 
 def _rcc_counts(file: File) -> pd.Series:
     table = re.search(r"<Code_Summary>(.*)</Code_Summary>", file.text, re.DOTALL)
-    if not table:
-        raise InputError(f"{file.name} is truncated: it has no whole Code_Summary. Copy it again.")
-    grid = text_grid(file.name, table[1], ".", file.text.count("\n", 0, table.start()) + 1)
-    counts = _counts(grid, "Count", 1)
-    return counts.set_axis([grid.column(0)[1:], counts.index]).sort_index()
+    return _counts(file.name, table[1] if table else "", ["CodeClass", "Name"], "Count")
 
 
-def _counts(grid: Grid, heading: str, name_column: int) -> pd.Series:
-    if heading not in grid.head[0]:
-        raise InputError(f"{grid.name} has no column {heading}. Use the file as it was delivered.")
-    rows, column = np.arange(1, len(grid.numbers)), np.array([grid.head[0].index(heading)])
-    return grid.block(rows, column, grid.column(name_column)[1:], [grid.name]).iloc[0]
+def _counts(name: str, text: str, keys: list[str], heading: str) -> pd.Series:
+    """Programs write these files and people do not, so any departure is damage."""
+    try:
+        table = pd.read_csv(StringIO(text), sep="\t" if "\t" in text else ",")
+        if table.iloc[-1].isna().any():
+            raise ValueError("its last row is cut short")
+        return table.set_index(keys)[heading].astype(float).sort_index()
+    except (ValueError, LookupError) as error:
+        raise InputError(
+            f"{name} is truncated or altered in its table of {heading} ({str(error).strip()}). "
+            "Download or copy it again."
+        ) from None

@@ -16,7 +16,7 @@ FEWEST_REFERENCES = 5
 def guess_scale(values: pd.DataFrame, name: str) -> str:
     """The scale that the values leave no doubt of; otherwise an `InputError` that asks for it."""
     x = _probe(values, name)
-    whole = np.mean(x[x > x.min()] % 1 == 0) if np.ptp(x) else 0.0
+    whole = np.mean((np.floor(x) == x)[x > x.min()]) if np.ptp(x) else 0.0
     if _is_high(x):
         return "counts" if x.min() >= 0 and whole > 0.5 else "linear"
     if x.min() > 0 and np.median(x) > 15 and (values.to_numpy() == BELOW_DETECTION).any():
@@ -100,7 +100,7 @@ def _is_high(x: np.ndarray) -> bool:
 
 def _probe(values: pd.DataFrame, name: str) -> np.ndarray:
     """The finite values; of a large table, those of evenly spaced samples."""
-    cells = values.to_numpy()[:: 1 + values.size // 500_000]
+    cells = values.to_numpy()[:: 1 + values.size // 100_000]
     finite = cells[np.isfinite(cells)]
     if not len(finite):
         raise InputError(f"{name} holds no measured value. Is this the table of levels?")

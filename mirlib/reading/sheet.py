@@ -20,7 +20,7 @@ Key = Callable[[str], str]
 
 def text_table(table: Records) -> pd.DataFrame:
     """Every cell as text, under the first row that is about as full as the rows below it."""
-    rows = [list(map(tidy, table.cells(i))) for i in range(len(table.rows))] or [[""]]
+    rows = [table.row(i) for i in range(len(table.rows))] or [[""]]
     filled = [sum(map(bool, row)) for row in rows]
     top = next(
         i for i, count in enumerate(filled) if count + (not rows[i][0]) >= max(filled) * 0.75
@@ -64,7 +64,8 @@ def joined(reading: Reading, name: str, sheet: pd.DataFrame, id_column: str | No
         )
     sheet = sheet.drop_duplicates(ignore_index=True)
     column, rows = _id_column(reading, name, sheet, id_column)
-    added = sheet.drop(columns=column).reindex([rows.get(s, -1) for s in samples], fill_value="")
+    added = sheet.drop(columns=[column] * (column == "sample"))  # the name of the index
+    added = added.reindex([rows.get(s, -1) for s in samples], fill_value="")
     own = reading.samples.rename(columns=lambda c: f"{c} (data)" if c in added else c)
     reading = replace(reading, samples=pd.concat([added.set_axis(samples), own], axis=1))
     notes = [f"Column {column} of {name} names {len(rows):,} of {counted(len(samples), 'sample')}."]

@@ -5,7 +5,8 @@ import re
 import zipfile
 from io import BytesIO, StringIO
 
-from python_calamine import CalamineError, CalamineWorkbook
+import pandas as pd
+from python_calamine import CalamineError
 
 from mirlib.errors import InputError
 from mirlib.reading.files import File
@@ -19,15 +20,19 @@ def worksheets(file: File) -> dict[str, str]:
     try:
         if file.content.startswith(b"PK"):
             _check_size(file)
-        book = CalamineWorkbook.from_filelike(BytesIO(file.content))
-        texts = {
-            name: _text(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
-            for name in book.sheet_names
-        }
+        sheets = pd.read_excel(
+            BytesIO(file.content),
+            None,
+            header=None,
+            dtype=object,
+            na_filter=False,
+            engine="calamine",
+        )
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{file.name} is a damaged or protected workbook ({error}). Save it again, or as CSV."
         ) from None
+    texts = {name: _text(cells) for name, cells in sheets.items()}
     if not any(text.strip() for text in texts.values()):
         raise InputError(f"{file.name} is empty. Export or download it again.")
     return {name: text for name, text in texts.items() if text.strip()}
@@ -52,12 +57,9 @@ def _lists_mirnas(text: str) -> bool:
     return sum(map(is_mirna, re.split(r"[\t\n]", text[:200_000]))) > 2
 
 
-def _text(rows: list[list]) -> str:
+def _text(cells: pd.DataFrame) -> str:
     text = StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
-        for row in rows
-    )
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(cells.to_numpy().tolist())
     return text.getvalue()
 
 
