@@ -1,10 +1,9 @@
 """How often the nested estimate's 95% intervals hold the truth, over simulated studies.
 
 A study draws its patients from a large simulated population. The truth is what the panel fitted on
-the whole study scores on everybody else. Run: python benchmarks/interval_coverage.py [STUDIES]
+the whole study scores on everybody else.
 """
 
-import sys
 from functools import partial
 
 import numpy as np
@@ -21,7 +20,7 @@ from mirlib.validation.intervals import HEADLINE
 from mirlib.validation.leaks import with_repeats
 from mirlib.validation.nested import nested_validation
 
-POPULATION, MIRNAS, MARKERS = 2000, 100, 5
+POPULATION, MIRNAS, MARKERS, STUDIES = 2000, 100, 5, 200
 # The markers' effect in SDs, samples a patient, and patients: normal only, cancer only, paired.
 DESIGNS = {
     "noise, 20 + 20": (0.0, 1, (20, 20, 0)),
@@ -52,15 +51,14 @@ def study(population, counts, seed):
     return held | {"bias": point - truth["balanced_accuracy"], "width": high - low}
 
 
-def coverage(design, studies):
+def coverage(design):
     effect, times, counts = DESIGNS[design]
     n_pairs = POPULATION if counts[2] else 0
     population = simulate(POPULATION, POPULATION, MIRNAS, MARKERS, effect=effect, n_pairs=n_pairs)
     population = with_repeats(population, times)
-    rows = parallel_map(partial(study, population, counts), range(studies), label=design)
+    rows = parallel_map(partial(study, population, counts), range(STUDIES), label=design)
     return pd.DataFrame(rows).mean()
 
 
-if __name__ == "__main__":
-    studies = int(sys.argv[1]) if len(sys.argv) > 1 else 200
-    print(pd.DataFrame({name: coverage(name, studies) for name in DESIGNS}).T.round(3).to_string())
+def measure():
+    yield [{"design": design, **coverage(design)} for design in DESIGNS]

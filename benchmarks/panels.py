@@ -1,7 +1,4 @@
-"""The panel benchmark: each selector's balanced error on unseen patients, over twelve cohorts.
-
-    python -m benchmarks.panels      # about ten minutes of processor time, most of it the paper's
-"""
+"""The panel benchmark: each selector's balanced error on unseen patients, over twelve cohorts."""
 
 from functools import partial
 
@@ -49,7 +46,7 @@ def selectors(seed):
 
 
 def split(cohort, seed):
-    """Train on the first samples of each class, by shuffled patients; test on all other patients."""
+    """Train on the first samples of each class, by shuffled patients; test on all others."""
     y, patients = cohort.is_cancer.to_numpy(), patient_codes(cohort.patients, len(cohort))
     normals, cancers = (12, 12) if cohort.name in SMALL else (14, 26)
     places = np.random.default_rng(seed).permutation(patients.max() + 1)
@@ -78,20 +75,20 @@ def errors():
     return pd.concat(tables, names=["cohort", "split"]).astype(float)
 
 
-def main():
+def measure():
     table = errors()
     means = table.groupby("cohort", sort=False).mean()
     groups = {"tuning": TUNING, "confirming": CONFIRMING, "all": TUNING + CONFIRMING}
+    lead = means["lasso, 5"] - means["default"]
     for name, cohorts in groups.items():
         means.loc[f"mean, {name}"] = means.loc[cohorts].mean()
-    print(means.to_string(float_format="{:.3f}".format))
-    for name, cohorts in groups.items():
-        lead = (table["lasso, 5"] - table["default"]).loc[cohorts].groupby("cohort").mean()
-        print(
-            f"{name}: ahead of the lasso by {lead.mean():.3f} (standard error over cohorts "
-            f"{lead.sem():.3f}), and on {(lead > 0).sum()} of {len(lead)} cohorts"
-        )
-
-
-if __name__ == "__main__":
-    main()
+    yield means.reset_index()
+    yield [
+        {
+            "cohorts": name,
+            "lead over the lasso": lead[cohorts].mean(),
+            "standard error over cohorts": lead[cohorts].sem(),
+            "ahead on": f"{(lead[cohorts] > 0).sum()} of {len(cohorts)}",
+        }
+        for name, cohorts in groups.items()
+    ]

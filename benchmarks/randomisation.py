@@ -1,10 +1,9 @@
 """The randomisation test's 10,000 SVMs, against a scikit-learn loop over the same panels."""
 
-import time
-
 import numpy as np
 from sklearn.base import clone
 
+from benchmarks.timing import comparison, timed
 from mirlib import load_cohort
 from mirlib.selection.base import fit_cohort, spread
 from mirlib.selection.rivals import SNRSelector
@@ -21,13 +20,7 @@ def scikit_learn_loop(X, y, X_test, y_test, subsets, svm):
     return np.array([np.mean(svm.fit(Z[:, s], y).predict(Z_test[:, s]) == y_test) for s in subsets])
 
 
-def timed(function, *arguments):
-    start = time.process_time()
-    result = function(*arguments)
-    return result, time.process_time() - start
-
-
-def measure() -> list[dict]:
+def measure():
     cohort = load_cohort("lung")
     train, test = (cohort.take(rows) for rows in half_split(cohort.is_cancer, cohort.patients))
     fitted = fit_cohort(SNRSelector(SIZE), train)
@@ -40,16 +33,12 @@ def measure() -> list[dict]:
     theirs, peer = timed(scikit_learn_loop, *data, subsets[:PEER_SUBSETS], fitted.classifier_)
     same = np.mean(ours[:PEER_SUBSETS] == theirs)
     assert same > 0.99, same  # both solvers stop within 0.001, which can move a borderline sample
-    return [
-        {
-            "work": f"randomisation test, {SUBSETS:,} panels of {SIZE}, lung",
-            "peer": "scikit-learn loop",
-            "peer_seconds": peer * SUBSETS / PEER_SUBSETS,
-            "mirlib_seconds": seconds,
-            "note": f"peer timed on {PEER_SUBSETS:,} panels; same accuracy on {same:.1%}",
-        }
+    yield [
+        comparison(
+            f"randomisation test, {SUBSETS:,} panels of {SIZE}, lung",
+            "scikit-learn loop",
+            peer * SUBSETS / PEER_SUBSETS,
+            seconds,
+            f"peer timed on {PEER_SUBSETS:,} panels; same accuracy on {same:.1%}",
+        )
     ]
-
-
-if __name__ == "__main__":
-    print(*measure(), sep="\n")

@@ -1,22 +1,20 @@
 """Reading a large table, against pandas.read_csv; and the table of miRNAs, against SciPy."""
 
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from benchmarks.timing import comparison, timed
 from mirlib import load_cohort
 from mirlib.differential import mirna_table
 
 COPIES = 8  # of lung-all's samples
 
 
-def measure() -> list[dict]:
+def measure():
     cohort = load_cohort("lung-all")
     labels = np.where(cohort.is_cancer, "tumour", "normal")
     rpm = cohort.linear.set_axis([f"{label}_{i}" for i, label in enumerate(labels)])
@@ -24,7 +22,7 @@ def measure() -> list[dict]:
     rpm, counts = (
         pd.concat(t.add_prefix(f"{i}_", 0) for i in range(COPIES)) for t in (rpm, counts)
     )
-    return [
+    yield [
         reading("reads per million, miRNAs in rows", rpm.T, "linear"),
         reading("counts, miRNAs in columns", counts, "counts"),
         per_mirna(),
@@ -35,17 +33,17 @@ def reading(layout: str, table: pd.DataFrame, scale: str) -> dict:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         table.to_csv(path)
-        theirs, peer_seconds = timed(lambda: pd.read_csv(path, index_col=0))
-        ours, mirlib_seconds = timed(lambda: load_cohort(path))
+        theirs, peer_seconds = timed(lambda: pd.read_csv(path, index_col=0), repeats=3)
+        ours, mirlib_seconds = timed(load_cohort, path, repeats=3)
     expected = theirs.T if scale == "linear" else theirs.div(theirs.sum(axis=1), axis=0) * 1e6
     np.testing.assert_allclose(ours.linear, expected)
-    return {
-        "work": f"Read {len(ours):,} samples x {ours.linear.shape[1]:,} miRNAs ({layout})",
-        "peer": f"pandas {pd.__version__}, read_csv",
-        "peer_seconds": peer_seconds,
-        "mirlib_seconds": mirlib_seconds,
-        "note": "mirlib also checks, labels and normalises; its aim is at most twice the time",
-    }
+    return comparison(
+        f"Read {len(ours):,} samples x {ours.linear.shape[1]:,} miRNAs ({layout})",
+        f"pandas {pd.__version__}, read_csv",
+        peer_seconds,
+        mirlib_seconds,
+        "mirlib also checks, labels and normalises; its aim is at most twice the time",
+    )
 
 
 def per_mirna() -> dict:
@@ -59,23 +57,13 @@ def per_mirna() -> dict:
         u = stats.mannwhitneyu(cancer, normal).statistic
         return stats.false_discovery_control(p), u / len(cancer) / len(normal)
 
-    theirs, peer_seconds = timed(with_scipy)
-    ours, mirlib_seconds = timed(lambda: mirna_table(cohort))
+    theirs, peer_seconds = timed(with_scipy, repeats=3)
+    ours, mirlib_seconds = timed(mirna_table, cohort, repeats=3)
     np.testing.assert_allclose(ours.loc[varied.columns, ["fdr", "auc"]].T, theirs, rtol=1e-6)
-    return {
-        "work": f"t-test, FDR and AUC of {varied.shape[1]:,} miRNAs in {len(cohort)} samples",
-        "peer": "SciPy, vectorised ttest_ind and mannwhitneyu",
-        "peer_seconds": peer_seconds,
-        "mirlib_seconds": mirlib_seconds,
-        "note": "lung-all, one sample a patient",
-    }
-
-
-def timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    """The result, and the least processor time of three calls."""
-    seconds = []
-    for _ in range(3):
-        start = time.process_time()
-        result = work()
-        seconds.append(time.process_time() - start)
-    return result, min(seconds)
+    return comparison(
+        f"t-test, FDR and AUC of {varied.shape[1]:,} miRNAs in {len(cohort)} samples",
+        "SciPy, vectorised ttest_ind and mannwhitneyu",
+        peer_seconds,
+        mirlib_seconds,
+        "lung-all, one sample a patient",
+    )

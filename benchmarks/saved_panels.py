@@ -1,8 +1,4 @@
-"""How often a saved panel gives a call, to genuine patients and to data that it should decline.
-
-Usage: python benchmarks/saved_panels.py
-It prints the tables of docs/panels.md, and needs the downloaded cohorts.
-"""
+"""How often a saved panel gives a call, to genuine patients and to data that it should decline."""
 
 import numpy as np
 import pandas as pd
@@ -74,18 +70,18 @@ def other_platform(panel: Panel, other: Cohort) -> pd.DataFrame:
     return outcomes(panel, {f"{other.name}, renamed": values}, other.is_cancer)
 
 
-def shares(table: pd.DataFrame, by: str) -> str:
+def shares(table: pd.DataFrame, by: str) -> pd.DataFrame:
     means = table.pivot_table(["called", "wrong"], by, "file", sort=False)
-    return means.to_string(float_format="{:.1%}".format)
+    return means.set_axis(means.columns.map(", ".join), axis=1).map("{:.1%}".format).reset_index()
 
 
-if __name__ == "__main__":
+def measure():
     table = pd.concat(held_out(name, seed) for name in COHORTS for seed in range(SPLITS))
-    genuine = table[table["case"] == "genuine"]
-    print(f"{len(genuine) // 2} held-out samples", shares(genuine, "cohort"), sep="\n")
-    print(shares(table, "case"))
+    yield shares(table[table["case"] == "genuine"], "cohort")
+    yield shares(table, "case")
     for source, target in PLATFORMS:
         panel, other = fitted(load_cohort(source)), load_cohort(target)
         result = transfer(panel, other)
-        print(shares(other_platform(panel, other), "case"), result.measures.iloc[:, :3], sep="\n")
-        print(result.markers.to_string())
+        yield shares(other_platform(panel, other), "case")
+        yield result.measures.reset_index()
+        yield result.markers.reset_index()

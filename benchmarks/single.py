@@ -1,6 +1,5 @@
 """Leave-one-out of single miRNAs, against NumPy and scikit-learn loops that refit every fold."""
 
-import time
 from functools import partial
 
 import numpy as np
@@ -8,6 +7,7 @@ import sklearn
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
+from benchmarks.timing import comparison, timed
 from mirlib import load_cohort, loo_calls
 from mirlib.reading.downloads import fetch
 from mirlib.single.jury import papers_jury
@@ -63,15 +63,6 @@ def untied(X):
     return ~np.isclose(distances[:, 3], distances[:, 4])
 
 
-def timed(function, repeats=1):
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = function()
-        seconds.append(time.process_time() - start)
-    return result, min(seconds)
-
-
 def rule_rows():
     blood = load_cohort(fetch("GSE61741_series_matrix.txt.gz"), require_labels=False)
     X, y = np.ascontiguousarray(blood.linear), (blood.samples["disease"] != "normal").to_numpy()
@@ -79,13 +70,13 @@ def rule_rows():
         ours, seconds = timed(partial(loo_calls, X, y, rule.__name__), repeats=5)
         theirs, peer = timed(partial(numpy_loop, rule, X, y))
         assert (ours == theirs).all()
-        yield {
-            "work": f"leave-one-out of Method {rule.__name__[-1]}, {len(X):,} x {X.shape[1]}",
-            "peer": "NumPy refit loop",
-            "peer_seconds": peer,
-            "mirlib_seconds": seconds,
-            "note": "all of GSE61741, healthy against ill; the same calls",
-        }
+        yield comparison(
+            f"leave-one-out of Method {rule.__name__[-1]}, {len(X):,} x {X.shape[1]}",
+            "NumPy refit loop",
+            peer,
+            seconds,
+            "all of GSE61741, healthy against ill; the same calls",
+        )
 
 
 def classifier_rows():
@@ -99,18 +90,14 @@ def classifier_rows():
             agree = ours[:, :PEER_MIRNAS] == theirs
             same = np.mean(agree[untied(X[:, :PEER_MIRNAS])] if method == "knn" else agree)
             assert same > 0.999, same
-            yield {
-                "work": f"per-miRNA {label}, {len(X)} x {X.shape[1]}, {name}",
-                "peer": "scikit-learn loop",
-                "peer_seconds": peer * X.shape[1] / PEER_MIRNAS,
-                "mirlib_seconds": seconds,
-                "note": f"peer timed on {PEER_MIRNAS} miRNAs; {same:.1%} of untied calls agree",
-            }
+            yield comparison(
+                f"per-miRNA {label}, {len(X)} x {X.shape[1]}, {name}",
+                "scikit-learn loop",
+                peer * X.shape[1] / PEER_MIRNAS,
+                seconds,
+                f"peer timed on {PEER_MIRNAS} miRNAs; {same:.1%} of untied calls agree",
+            )
 
 
-def measure() -> list[dict]:
-    return [*rule_rows(), *classifier_rows()]
-
-
-if __name__ == "__main__":
-    print(*measure(), sep="\n")
+def measure():
+    yield [*rule_rows(), *classifier_rows()]

@@ -21,7 +21,7 @@ def page_name(page):
     return page.relative_to(ROOT).as_posix()
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=page_name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=page_name)
 def test_the_examples_run_offline_in_an_empty_folder(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("MIRLIB_DATA", raising=False)

@@ -11,7 +11,7 @@ import papermill
 import pytest
 from tiny import write_notebook
 
-from mirlib.parameters import Parameters
+from mirlib.parameters import CohortOptions, Parameters
 from mirlib.paths import NOTEBOOKS
 from mirlib.report import kernels, notebooks
 from mirlib.report.markdown import to_html
@@ -44,6 +44,7 @@ def test_one_parameters_cell_holds_the_documented_defaults(path):
     assert tagged[0] and sum(tagged) == 1
     defaults = notebooks.read(path).defaults
     assert defaults == {name: Parameters.model_fields[name].default for name in defaults}
+    assert "source" not in defaults or defaults.keys() >= CohortOptions.model_fields.keys()
     helps = {name: found["help"] for name, found in papermill.inspect_notebook(path).items()}
     assert helps == {name: Parameters.model_fields[name].description for name in defaults}
 

@@ -49,7 +49,8 @@ def pca_map(
     figure, ax = plt.subplots(figsize=(WIDTH, 4.2))
     _by_class(ax, places["PC1"], places["PC2"], cohort)
     if outliers.any():
-        ax.scatter(*places[outliers].T.to_numpy(), s=120, fc="none", ec=INK, label="outlier")
+        odd = places[outliers]
+        ax.scatter(odd["PC1"], odd["PC2"], s=120, fc="none", ec=INK, label="outlier")
     ax.set(
         xlabel=f"first component ({shares[0]:.0%} of the variance)",
         ylabel=f"second component ({shares[1]:.0%})",

@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -23,7 +23,7 @@ from mirlib.reading.reading import Reading
 from mirlib.reading.sources import Sheet, read_frame, read_path, with_sheet
 from mirlib.reading.wording import counted, listed
 
-Source = str | os.PathLike | pd.DataFrame
+Source: TypeAlias = str | os.PathLike | pd.DataFrame
 
 
 def load_cohort(

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -23,7 +24,7 @@ from mirlib.reading.table import read_table
 from mirlib.reading.wording import listed
 from mirlib.reading.workbook import data_worksheet, worksheets
 
-Sheet = File | pd.DataFrame | None
+Sheet: TypeAlias = File | pd.DataFrame | None
 _NO_DATA = re.compile(
     r"manifest|readme|licen[cs]e|annotations\.txt|\.(cls|md|pdf|html?|log)$", re.I
 )

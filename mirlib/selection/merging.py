@@ -36,8 +36,8 @@ def _grown(
     """`panel`, filled up to `size` from `pool`, each time with the miRNA that adds most."""
     while len(panel) < size:
         free = np.setdiff1d(pool, panel)
-        shared = S[np.ix_(panel, free)]
-        explained = np.linalg.solve(S[np.ix_(panel, panel)], shared)
+        shared = S[panel][:, free]
+        explained = np.linalg.solve(S[panel][:, panel], shared)
         gain = (d[free] - d[panel] @ explained) ** 2 / (S[free, free] - (explained * shared).sum(0))
         panel = [*panel, int(free[strongest(gain, 1)[0]])]
     return panel

@@ -97,6 +97,7 @@ class MOGASelector(PanelClassifier):
         """Filter the miRNAs, and set the protocol up on those that pass."""
         forced, pool = self._forced_and_free()
         build: Callable[..., Search]
+        settings: dict[str, Any]
         if self.protocol == "paper":
             passed = np.arange(len(pool)) if self.prefiltered else snr_filter(X[:, pool], y)
             columns = np.r_[forced, pool[passed]]

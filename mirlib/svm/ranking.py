@@ -13,7 +13,7 @@ FIRST, LAST = -(2**63) + 1, 2**63 - 1
 
 
 @inner
-def keyed(value: float, position: int) -> int:
+def keyed(value: float, position: int) -> np.int64:
     """A key that sorts by `value`, to nine digits, and then by `position`."""
     bits = np.float64(value).view(np.int64)
     return ((bits ^ LAST if bits < 0 else bits) & ~POSITION) | position

@@ -1,0 +1,1 @@
+"""mirlib beside its peers. docs/benchmarks.md has the method and the current figures."""

@@ -1,0 +1,80 @@
+"""Hypervolume of the last front at equal evaluations, against pymoo's NSGA-II on the same fitness.
+
+pymoo gets the same population, crossover, mutation and repair, and its own random first generation.
+"""
+
+import moocore
+import numpy as np
+import pandas as pd
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.core.problem import Problem
+from pymoo.core.repair import Repair
+from pymoo.operators.crossover.ux import UniformCrossover
+from pymoo.operators.mutation.bitflip import BitflipMutation
+from pymoo.operators.sampling.rnd import BinaryRandomSampling
+from pymoo.optimize import minimize
+
+from benchmarks.panels import split
+from benchmarks.timing import timed
+from mirlib import MOGASelector, load_cohort
+from mirlib.selection.base import fit_cohort
+
+COHORTS = ("lung-all", "six-tissues-all", "blood-lung", "liver-array")
+SEEDS = 10
+
+
+class Panels(Problem):
+    def __init__(self, search, judge, bits):
+        super().__init__(n_var=bits, n_obj=3, xl=0, xu=1, vtype=bool)
+        self.search, self.judge = search, judge
+
+    def _evaluate(self, chromosomes, out, *args, **kwargs):
+        out["F"] = self.search.evaluate(self.judge, chromosomes.astype(bool))
+
+
+class SameRepair(Repair):
+    def __init__(self, seed):
+        super().__init__()
+        self.rng = np.random.default_rng(seed)
+
+    def _do(self, problem, chromosomes, **kwargs):
+        return problem.search.repair(chromosomes.astype(bool), self.rng)
+
+
+def pymoo_front(search, run, seed):
+    bits = search.spawn(1, np.random.default_rng(seed)).shape[1]
+    algorithm = NSGA2(
+        search.population,
+        BinaryRandomSampling(),
+        crossover=UniformCrossover(prob=search.crossover),
+        mutation=BitflipMutation(prob=1.0, prob_var=search.mutation),
+        repair=SameRepair(seed),
+    )
+    problem = Panels(search, run.judge, bits)
+    return minimize(problem, algorithm, ("n_eval", run.evaluations), seed=seed).F
+
+
+def one_run(search, seed):
+    run, seconds = timed(search.run, seed)
+    theirs, peer_seconds = timed(pymoo_front, search, run, seed)
+    corner = np.vstack([run.objectives, theirs]).max(axis=0) * [1.1, 1.1, 1] + [0.01, 0.01, 1]
+    ours, theirs = (moocore.hypervolume(front, ref=corner) for front in (run.objectives, theirs))
+    return {"ratio": ours / theirs, "speed": peer_seconds / seconds, "count": run.evaluations}
+
+
+def compare(name, protocol):
+    train, _ = split(load_cohort(name), 0)
+    search = fit_cohort(MOGASelector(protocol, n_runs=1, random_state=0), train).search_
+    runs = pd.DataFrame(one_run(search, seed) for seed in range(SEEDS))
+    return {
+        "protocol": protocol,
+        "cohort": name,
+        "evaluations": f"{runs['count'].mean():,.0f}",
+        "hypervolume, ours / pymoo's": f"{runs['ratio'].mean():.3f} ± {runs['ratio'].sem():.3f}",
+        "ahead in": f"{(runs['ratio'] > 1).sum()} of {SEEDS}",
+        "times faster": f"{runs['speed'].mean():.1f}",
+    }
+
+
+def measure():
+    yield [compare(name, protocol) for protocol in ("robust", "paper") for name in COHORTS]
