@@ -10,6 +10,7 @@ from scipy import stats
 from benchmarks.timing import comparison, timed
 from mirlib import load_cohort
 from mirlib.differential import mirna_table
+from mirlib.reading.load import read_source
 
 COPIES = 8  # of lung-all's samples
 
@@ -24,6 +25,8 @@ def measure():
     )
     yield [
         reading("reads per million, miRNAs in rows", rpm.T, "linear"),
+        reading("counts, miRNAs in rows", counts.T, "counts"),
+        reading("reads per million, miRNAs in columns", rpm, "linear"),
         reading("counts, miRNAs in columns", counts, "counts"),
         per_mirna(),
     ]
@@ -35,14 +38,17 @@ def reading(layout: str, table: pd.DataFrame, scale: str) -> dict:
         table.to_csv(path)
         theirs, peer_seconds = timed(lambda: pd.read_csv(path, index_col=0), repeats=3)
         ours, mirlib_seconds = timed(load_cohort, path, repeats=3)
-    expected = theirs.T if scale == "linear" else theirs.div(theirs.sum(axis=1), axis=0) * 1e6
+        _, unnormalised = timed(read_source, path, repeats=3)
+    theirs = theirs.T if layout.endswith("rows") else theirs
+    expected = theirs if scale == "linear" else theirs.div(theirs.sum(axis=1), axis=0) * 1e6
     np.testing.assert_allclose(ours.linear, expected)
     return comparison(
         f"Read {len(ours):,} samples x {ours.linear.shape[1]:,} miRNAs ({layout})",
         f"pandas {pd.__version__}, read_csv",
         peer_seconds,
         mirlib_seconds,
-        "mirlib also checks, labels and normalises; its aim is at most twice the time",
+        f"{mirlib_seconds / peer_seconds:.1f} times as long; "
+        f"{unnormalised / peer_seconds:.1f} before normalising",
     )
 
 

@@ -48,6 +48,8 @@ def mirna_table(cohort: Cohort) -> pd.DataFrame:
 
 def auc(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """For each miRNA (column), the chance that cancer exceeds normal; ties count half."""
+    if 2 * y.sum() > len(y):  # looking up the smaller class is quicker
+        return 1 - auc(X, ~y)
     areas = np.full(X.shape[1], np.nan)
     normals, cancers = (np.sort(np.ascontiguousarray(X[side].T)) for side in (~y, y))
     known = (np.count_nonzero(~np.isnan(side), axis=1).tolist() for side in (normals, cancers))

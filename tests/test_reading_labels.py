@@ -191,3 +191,12 @@ def test_exclusions_are_recorded():
         load(table, exclude="S7")
     with pytest.raises(InputError, match="no read counts"):
         load(LOG, min_depth=1000)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
+@pytest.mark.parametrize("label", ["Contrôle", "São", "Søren", "sain – 5 µg"])
+def test_accented_labels_survive_a_spreadsheets_encoding(tmp_path, encoding, label):
+    rows = [f"S{i},{label if i % 2 else 'Tumeur'},{i}.5,3.25\n" for i in range(6)]
+    (tmp_path / "a.csv").write_text("".join(["sample,group,miR-1,miR-2\n", *rows]), encoding)
+    cohort = load_cohort(tmp_path / "a.csv", normal=label, cancer="Tumeur", scale="log")
+    assert cohort.is_cancer.tolist() == [True, False] * 3

@@ -22,6 +22,8 @@ from mirlib.reading.limits import check_limit
 
 PACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
 DAMAGE = (EOFError, OSError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+# A table has too few words to tell more apart: Müller would be read as Cyrillic.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "latin_1"]
 CHUNK, TRUSTED = 2**22, 2**28
 
 
@@ -39,7 +41,7 @@ class File:
     @cached_property
     def text(self) -> str:
         """The content as text, with Unix line ends."""
-        match = from_bytes(self.content).best()
+        match = from_bytes(self.content, cp_isolation=ENCODINGS, threshold=1.0).best()
         if match is None:
             raise InputError(f"{self.name} is neither text nor a workbook. Save it as CSV (UTF-8).")
         text = str(match)

@@ -1,11 +1,14 @@
 """The headings under which people and programs write things that are not miRNA levels."""
 
 import re
+import unicodedata
+from functools import lru_cache
 
 
+@lru_cache(maxsize=2**17)  # each kind of heading asks again
 def plain(heading: str) -> str:
     """Lower-case words with single spaces, so that Sample_ID and sample.id are the same."""
-    return " ".join(re.findall(r"[^\W_]+", heading.casefold()))
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", heading).casefold()))
 
 
 class Headings:
