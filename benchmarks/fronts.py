@@ -1,6 +1,7 @@
 """Hypervolume of the last front at equal evaluations, against pymoo's NSGA-II on the same fitness.
 
 pymoo gets the same population, crossover, mutation and repair, and its own random first generation.
+The volumes reach to one corner, just beyond the worst point of any run's front.
 """
 
 import moocore
@@ -20,7 +21,7 @@ from mirlib import MOGASelector, load_cohort
 from mirlib.selection.base import fit_cohort
 
 COHORTS = ("lung-all", "six-tissues-all", "blood-lung", "liver-array")
-SEEDS = 10
+SEEDS = 30
 
 
 class Panels(Problem):
@@ -54,25 +55,24 @@ def pymoo_front(search, run, seed):
     return minimize(problem, algorithm, ("n_eval", run.evaluations), seed=seed).F
 
 
-def one_run(search, seed):
-    run, seconds = timed(search.run, seed)
-    theirs, peer_seconds = timed(pymoo_front, search, run, seed)
-    corner = np.vstack([run.objectives, theirs]).max(axis=0) * [1.1, 1.1, 1] + [0.01, 0.01, 1]
-    ours, theirs = (moocore.hypervolume(front, ref=corner) for front in (run.objectives, theirs))
-    return {"ratio": ours / theirs, "speed": peer_seconds / seconds, "count": run.evaluations}
-
-
 def compare(name, protocol):
     train, _ = split(load_cohort(name), 0)
     search = fit_cohort(MOGASelector(protocol, n_runs=1, random_state=0), train).search_
-    runs = pd.DataFrame(one_run(search, seed) for seed in range(SEEDS))
+    runs, seconds = timed(lambda: [search.run(seed) for seed in range(SEEDS)])
+    theirs, peer_seconds = timed(lambda: [pymoo_front(search, r, i) for i, r in enumerate(runs)])
+    ours = [run.objectives for run in runs]
+    corner = np.vstack(ours + theirs).max(axis=0) * [1.1, 1.1, 1] + [0.01, 0.01, 1]
+    volumes = pd.DataFrame(
+        [moocore.hypervolume(front, ref=corner) for front in pair]
+        for pair in zip(ours, theirs, strict=True)
+    )
+    lead = (volumes[0] - volumes[1]) / volumes[1].mean()
     return {
         "protocol": protocol,
         "cohort": name,
-        "evaluations": f"{runs['count'].mean():,.0f}",
-        "hypervolume, ours / pymoo's": f"{runs['ratio'].mean():.3f} ± {runs['ratio'].sem():.3f}",
-        "ahead in": f"{(runs['ratio'] > 1).sum()} of {SEEDS}",
-        "times faster": f"{runs['speed'].mean():.1f}",
+        "evaluations": f"{np.mean([run.evaluations for run in runs]):,.0f}",
+        "lead in hypervolume": f"{lead.mean():+.1%} ± {lead.sem():.1%}",
+        "times faster": f"{peer_seconds / seconds:.1f}",
     }
 
 
