@@ -56,6 +56,7 @@ def _marker(ax: Axes, panel: Panel, levels: pd.Series, calls: pd.Series) -> None
         rows = np.flatnonzero(calls == call)
         ax.scatter(levels.iloc[rows], rows, s=size, marker=shape, color=colour, linewidths=0.8)
     ax.set_ylim(len(calls) - 0.5 + strip / 3, -2.7 * strip - 0.3)
+    ax.locator_params(axis="x", nbins=3, steps=[1, 2, 5, 10])
     ax.set_title(shorten([levels.name], 18)[0], fontsize="small")
 
 

@@ -78,7 +78,7 @@ def held_out_scores(scores: pd.DataFrame) -> Figure:
 
 def frequencies(frequency: pd.Series, markers: list[str], of: str = "folds") -> Figure:
     """How often folds or runs chose their commonest miRNAs, and which are in `markers`."""
-    top = frequency.head(MOST_BARS)
+    top = frequency[(np.arange(len(frequency)) < MOST_BARS) | frequency.index.isin(markers)]
     figure, axes = plt.subplots(figsize=(WIDTH, 1.2 + 0.2 * len(top)))
     inside = top.index.isin(markers)
     for chosen, colour, label in ((inside, ACCENT, "in the panel"), (~inside, MUTED, "not in it")):

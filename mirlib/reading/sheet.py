@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 
 import pandas as pd
@@ -14,8 +13,6 @@ from mirlib.reading.delimited import Records
 from mirlib.reading.reading import Reading
 from mirlib.reading.tcga import BARCODE
 from mirlib.reading.wording import counted, listed
-
-Key = Callable[[str], str]
 
 
 def text_table(table: Records) -> pd.DataFrame:
