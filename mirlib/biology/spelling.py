@@ -10,6 +10,8 @@ _NAME = re.compile(
 )
 # What platforms append: Affymetrix's _st, TaqMan's assay number, Illumina's old release.
 _PLATFORM = re.compile(r"(-[sx])?-st$|-\d{6,7}(-mir)?$|:[\d-]+$")
+# In miR-199a/b-3p, the arm is that of both.
+_SHARED_ARM = re.compile(r"(?P<names>[^/|+]*\d(?!p)[a-z](/[a-z])+)[-_.](?P<arm>[35]p)", re.I)
 
 
 def plain(name: str) -> str:
@@ -31,6 +33,8 @@ def plain(name: str) -> str:
 
 def parts(name: str) -> list[str]:
     """The plain names that `name` joins. `miR-30b/c` and `miR-221/222` stand for two each."""
+    if shared := _SHARED_ARM.fullmatch(name.strip()):
+        return [f"{part}-{shared['arm'].casefold()}" for part in parts(shared["names"])]
     found: list[str] = []
     for part in map(plain, re.split(r"[/|]|\+(?!\d)", name)):
         before = (
