@@ -41,23 +41,24 @@ def venv(tmp_path_factory):
     pip = [folder / "venv/bin/pip", "--quiet"]
     call(*pip, "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
     call(*pip, "install", "--constraint", ROOT / "requirements.lock", *folder.glob("*.whl"))
-    [packages] = folder.glob("venv/lib/*/site-packages")
-    (packages / "offline.py").write_text(OFFLINE)
-    (packages / "offline.pth").write_text("import offline\n")
     return folder / "venv"
 
 
 @pytest.fixture
 def mirlib(venv, tmp_path):
-    """Calls the installed command in an empty folder, with a new home and no settings."""
+    """Calls the installed command offline, in an empty folder, with a new home and no settings."""
     for name in ("home", "work"):
         (tmp_path / name).mkdir()
     env = {"HOME": str(tmp_path / "home"), "PATH": os.defpath, "PYTHONDONTWRITEBYTECODE": "1"}
+    [packages] = venv.glob("lib/*/site-packages")
+    (packages / "offline.py").write_text(OFFLINE)
+    (packages / "offline.pth").write_text("import offline\n")
     call("chmod", "-R", "a-w", venv)
     before = stamps(venv)  # root ignores permissions
     yield lambda *words: call(venv / "bin/mirlib", *words, cwd=tmp_path / "work", env=env)
     call("chmod", "-R", "u+w", venv)
     assert stamps(venv) == before
+    (packages / "offline.pth").unlink()  # the next test's pip needs its index
 
 
 def test_the_wheel_makes_the_whole_report(mirlib, tmp_path):
