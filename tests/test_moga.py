@@ -208,7 +208,9 @@ def test_merging_finds_the_panel_that_a_literal_search_does():
 def test_the_true_front_matches_a_literal_search():
     fitted = quick(simulate(10, 10, 7, 2), population=20, generations=20)
     search, run = fitted.search_, fitted.runs_[0]
-    panels = [np.isin(range(7), c) for size in (1, 2, 3) for c in combinations(range(7), size)]
+    columns = range(len(search.candidates))
+    assert len(columns) > 3
+    panels = [np.isin(columns, c) for size in (1, 2, 3) for c in combinations(columns, size)]
     scores = search.evaluate(run.judge, np.array(panels))
     best = [a for a in scores if not any((b <= a).all() and (b < a).any() for b in scores)]
     truth = true_front(fitted)
