@@ -56,6 +56,7 @@ def test_a_name_without_an_arm_shows_both(name):
         ("miR-221-3p/222-3p", {"miR-221-3p", "miR-222-3p"}),
         ("miR-30b-5p/c-5p", {"miR-30b-5p", "miR-30c-5p"}),
         ("miR-199a/b-3p", {"miR-199a-3p", "miR-199b-3p"}),
+        ("miR\u2013199a/b\u20133p", {"miR-199a-3p", "miR-199b-3p"}),
         ("miR-21-5p/3p", {"miR-21-5p", "miR-21-3p"}),
         ("hsa-mir-486", {"miR-486-5p", "miR-486-3p"}),
         ("hsa-mir-16-2", {"miR-16-5p", "miR-16-2-3p"}),

@@ -10,8 +10,6 @@ _NAME = re.compile(
 )
 # What platforms append: Affymetrix's _st, TaqMan's assay number, Illumina's old release.
 _PLATFORM = re.compile(r"(-[sx])?-st$|-\d{6,7}(-mir)?$|:[\d-]+$")
-# In miR-199a/b-3p, the arm is that of both.
-_SHARED_ARM = re.compile(r"(?P<names>[^/|+]*\d(?!p)[a-z](/[a-z])+)[-_.](?P<arm>[35]p)", re.I)
 
 
 def plain(name: str) -> str:
@@ -33,8 +31,6 @@ def plain(name: str) -> str:
 
 def parts(name: str) -> list[str]:
     """The plain names that `name` joins. `miR-30b/c` and `miR-221/222` stand for two each."""
-    if shared := _SHARED_ARM.fullmatch(name.strip()):
-        return [f"{part}-{shared['arm'].casefold()}" for part in parts(shared["names"])]
     found: list[str] = []
     for part in map(plain, re.split(r"[/|]|\+(?!\d)", name)):
         before = (
@@ -42,8 +38,11 @@ def parts(name: str) -> list[str]:
         )
         if before and re.fullmatch(r"[35]p", part):
             part = f"{before[0]}-{part}"
-        elif before and re.fullmatch(r"[a-z]{1,2}(-\d)?(-[35]p)?", part):
-            part = f"{before[1]}{before[2]}{part}"
+        elif before and (sibling := re.fullmatch(r"[a-z]{1,2}(-\d)?(-[35]p)?", part)):
+            family, arm = before[1] + before[2], sibling[2] or ""
+            # In miR-199a/b-3p, the arm is that of both.
+            found = [own + arm if re.fullmatch(rf"{family}[a-z]+", own) else own for own in found]
+            part = family + part
         elif before and part[:1].isdigit():
             part = f"mir-{part}"
         found.append(part)
