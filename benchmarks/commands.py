@@ -17,7 +17,7 @@ import psutil
 
 from benchmarks.timing import duration
 from mirlib import load_cohort
-from mirlib.reading.downloads import fetch
+from mirlib.downloads import fetch
 from mirlib.reading.simulated import simulate
 
 COMPILE = """

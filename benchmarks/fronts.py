@@ -18,19 +18,19 @@ from pymoo.optimize import minimize
 from benchmarks.panels import split
 from benchmarks.timing import timed
 from mirlib import MOGASelector, load_cohort
-from mirlib.selection.base import fit_cohort
+from mirlib.procedure import fit_cohort
 
 COHORTS = ("lung-all", "six-tissues-all", "blood-lung", "liver-array")
 SEEDS = 30
 
 
 class Panels(Problem):
-    def __init__(self, search, judge, bits):
+    def __init__(self, search, fitness, bits):
         super().__init__(n_var=bits, n_obj=3, xl=0, xu=1, vtype=bool)
-        self.search, self.judge = search, judge
+        self.search, self.fitness = search, fitness
 
     def _evaluate(self, chromosomes, out, *args, **kwargs):
-        out["F"] = self.search.evaluate(self.judge, chromosomes.astype(bool))
+        out["F"] = self.search.evaluate(self.fitness, chromosomes.astype(bool))
 
 
 class SameRepair(Repair):
@@ -51,7 +51,7 @@ def pymoo_front(search, run, seed):
         mutation=BitflipMutation(prob=1.0, prob_var=search.mutation),
         repair=SameRepair(seed),
     )
-    problem = Panels(search, run.judge, bits)
+    problem = Panels(search, run.fitness, bits)
     return minimize(problem, algorithm, ("n_eval", run.evaluations), seed=seed).F
 
 

@@ -11,12 +11,12 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from mirlib.metrics import call_metrics
+from mirlib.outcomes.measures import HEADLINE
 from mirlib.parallel import parallel_map
+from mirlib.procedure import fit_cohort
 from mirlib.reading.simulated import simulate
-from mirlib.selection.base import fit_cohort
 from mirlib.selection.rivals import SNRSelector
-from mirlib.splits import patient_kinds
-from mirlib.validation.intervals import HEADLINE
+from mirlib.splits import patient_classes
 from mirlib.validation.leaks import with_repeats
 from mirlib.validation.nested import nested_validation
 
@@ -37,7 +37,7 @@ DESIGNS = {
 def study(population, counts, seed):
     """Whether each interval held the truth, and the balanced accuracy's error and width."""
     rng, patients = np.random.default_rng(seed), pd.factorize(population.patients)[0]
-    kinds = patient_kinds(population.is_cancer.to_numpy(), patients)
+    kinds = patient_classes(population.outcome.y, patients) @ [1, 2]
     drawn = [rng.permutation(np.flatnonzero(kinds == k + 1))[:n] for k, n in enumerate(counts)]
     inside = np.isin(patients, np.concatenate(drawn))
     cohort, rest = population.take(inside), population.take(~inside)

@@ -6,7 +6,9 @@ from sklearn.svm import _libsvm  # without SVC's checks, which cost more than a 
 from benchmarks.search import COHORTS, drawn
 from benchmarks.timing import comparison, timed
 from mirlib import load_cohort
-from mirlib.selection.base import SMOOTH_C, SMOOTH_GAMMA, fit_cohort, standardised
+from mirlib.features.ranking import standardised
+from mirlib.procedure import fit_cohort
+from mirlib.selection.base import SMOOTH_C, SMOOTH_GAMMA
 from mirlib.selection.rivals import AllCandidates
 from mirlib.svm import smo
 from mirlib.svm.kernel import rbf_kernel

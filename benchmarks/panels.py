@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from mirlib import MOGASelector, load_cohort
+from mirlib.features.ranking import standardised
 from mirlib.metrics import call_metrics
 from mirlib.parallel import parallel_map
-from mirlib.preprocessing import patient_codes
+from mirlib.procedure import fit_cohort
 from mirlib.selection import robust
-from mirlib.selection.base import PanelClassifier, fit_cohort, standardised
+from mirlib.selection.base import PanelClassifier
 from mirlib.selection.merging import best_together
 from mirlib.selection.rivals import AllCandidates, LassoPathSelector, SNRSelector, class_weights
+from mirlib.splits import patient_codes
 
 # The default's settings were chosen on the first six, on other splits, and never on the last six.
 TUNING = ["lung-all", "tcga-brca", "tcga-prad", "tcga-stad", "blood-lung", "cervix"]
@@ -27,8 +29,8 @@ class WithoutSearch(PanelClassifier):
     """The default's shortlist and merging with no NSGA-II between them: what the search adds."""
 
     def _choose(self, X, y, patients):
-        allowed = np.flatnonzero(self.detected_)
-        trust = robust.trust(X, y, self.detected_)
+        allowed = np.flatnonzero(self.detection_.detected)
+        trust = robust.trust(X, y, self.detection_.detected)
         columns = allowed[robust.shortlist(X[:, allowed], y, trust[allowed], 5)]
         scaled = standardised(X[:, columns]) * trust[columns] / trust[columns].mean()
         return columns[best_together(scaled, y, class_weights(y), min(5, len(columns)))]

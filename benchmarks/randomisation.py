@@ -5,7 +5,8 @@ from sklearn.base import clone
 
 from benchmarks.timing import comparison, timed
 from mirlib import load_cohort
-from mirlib.selection.base import fit_cohort, spread
+from mirlib.features.ranking import spread
+from mirlib.procedure import fit_cohort
 from mirlib.selection.rivals import SNRSelector
 from mirlib.splits import half_split
 from mirlib.validation.randomisation import random_subsets, subset_accuracies

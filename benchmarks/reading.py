@@ -9,7 +9,7 @@ from scipy import stats
 
 from benchmarks.timing import comparison, timed
 from mirlib import load_cohort
-from mirlib.differential import mirna_table
+from mirlib.features.differential import mirna_table
 from mirlib.reading.load import read_source
 
 COPIES = 8  # of lung-all's samples

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from mirlib import Cohort, InputError, MOGASelector, load_cohort
-from mirlib.biology.matching import counterparts
+from mirlib.names.matching import counterparts
 from mirlib.panel.external import transfer
 from mirlib.panel.model import Panel
 from mirlib.panel.predict import predict
-from mirlib.selection.base import fit_cohort
+from mirlib.procedure import fit_cohort
 from mirlib.splits import half_split
 
 COHORTS = ["lung", "tcga-lihc", "tcga-prad", "cervix", "six-tissues", "melanoma", "blood-lung"]

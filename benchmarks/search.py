@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 
 from benchmarks.timing import comparison, timed
 from mirlib import MOGASelector, load_cohort
-from mirlib.selection.base import fit_cohort
+from mirlib.procedure import fit_cohort
 
 COHORTS = ("lung-all", "six-tissues-all")
 EVERY = {40: 40, 100: 100, 400: 300}  # samples -> the peer scores every so-manyth candidate
@@ -38,7 +38,7 @@ def papers_run(cohort):
 def compare(cohort, n_samples):
     fitted = papers_run(drawn(cohort, n_samples))
     run, seconds = timed(fitted.search_.run, 1, repeats=3 if n_samples < 400 else 1)
-    fitness = SharedFitness(fitted.search_, run.judge, EVERY[n_samples])
+    fitness = SharedFitness(fitted.search_, run.fitness, EVERY[n_samples])
     _, whole = timed(deap_run, fitted.search_, fitness)
     deaps_own = (whole - fitness.seconds) / fitness.calls
     return comparison(
@@ -53,8 +53,8 @@ def compare(cohort, n_samples):
 class SharedFitness:
     """The objectives of a chromosome, of which scikit-learn computes every so-manyth too."""
 
-    def __init__(self, search, judge, every):
-        self.search, self.judge, self.every = search, judge, every
+    def __init__(self, search, fitness, every):
+        self.search, self.fitness, self.every = search, fitness, every
         self.calls, self.seconds, self.peer_seconds, self.same = 0, 0.0, [], []
 
     def __call__(self, chromosome):
@@ -68,11 +68,11 @@ class SharedFitness:
         return values
 
     def compiled(self, chromosome):
-        return tuple(self.search.evaluate(self.judge, np.array([chromosome], dtype=bool))[0])
+        return tuple(self.search.evaluate(self.fitness, np.array([chromosome], dtype=bool))[0])
 
     def scikit_learn(self, chromosome):
         (panel,), (C,), (gamma,) = self.search.decode(np.array([chromosome], dtype=bool))
-        X, y = self.judge.levels[panel].T, self.judge.y
+        X, y = self.fitness.levels[panel].T, self.fitness.y
         calls = cross_val_predict(SVC(C=C, gamma=gamma), X, y, cv=LeaveOneOut())
         return np.mean(~calls[y]), np.mean(calls[~y]), panel.sum()
 

@@ -9,8 +9,8 @@ from sklearn.svm import SVC
 
 from benchmarks.timing import comparison, timed
 from mirlib import load_cohort, loo_calls
-from mirlib.reading.downloads import fetch
-from mirlib.single.jury import papers_jury
+from mirlib.downloads import fetch
+from mirlib.papers.single.jury import papers_jury
 
 PEER_MIRNAS = 5
 

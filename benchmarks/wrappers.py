@@ -16,7 +16,8 @@ from benchmarks.panels import CONFIRMING, TUNING, balanced_error, split
 from benchmarks.timing import comparison, timed
 from mirlib import MOGASelector, load_cohort
 from mirlib.parallel import parallel_map
-from mirlib.selection.base import fit_cohort, smooth_svm
+from mirlib.procedure import fit_cohort
+from mirlib.selection.base import smooth_svm
 from mirlib.selection.rivals import Rival
 
 SPLITS, SIZE = 2, 5

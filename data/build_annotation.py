@@ -11,8 +11,8 @@ from pathlib import Path
 import pandas as pd
 
 from mirlib import Cohort, load_cohort
-from mirlib.biology.names import matures, resolve
-from mirlib.differential import mirna_table
+from mirlib.features.differential import mirna_table
+from mirlib.names.resolve import matures, resolve
 
 OUT = Path(__file__).parent / "annotation"
 # Project -> its cancer, its cohort, and the miRBase release of that cohort's names.

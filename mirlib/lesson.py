@@ -35,23 +35,26 @@ def start(namespace: dict[str, Any]) -> tuple[Cohort, Results]:
     options = parameters.model_dump(include=set(CohortOptions.model_fields))
     cohort = load_cohort(parameters.source, **options)
     say(
-        "Cohort **{name}**: {normal} normal and {cancer} cancer samples of {patients} patients, "
-        "{mirnas:,} miRNAs.",
+        "Cohort **{name}**: {outcome} of {patients} patients, {mirnas:,} miRNAs.",
         name=cohort.name,
-        normal=(~cohort.is_cancer).sum(),
-        cancer=cohort.is_cancer.sum(),
+        outcome=str(cohort.outcome),
         patients=cohort.patients.nunique(),
         mirnas=cohort.expression.shape[1],
     )
     return cohort, results
 
 
-def default_selector(namespace: dict[str, Any]) -> Any:
-    """The unfitted `MOGASelector` that the parameters describe, the same in every notebook."""
-    from mirlib.selection.moga import MOGASelector
+def run_methods(namespace: dict[str, Any]) -> dict[str, Any]:
+    """The unfitted selectors that the parameters describe, with the run's own first."""
+    from mirlib.selection.methods import methods
 
-    options = {name: namespace[name] for name in SearchOptions.model_fields}
-    return MOGASelector(**options, random_state=namespace["seed"])
+    parameters = checked(_given(namespace))
+    return methods(parameters.model_dump(include=set(SearchOptions.model_fields)), parameters.seed)
+
+
+def default_selector(namespace: dict[str, Any]) -> Any:
+    """The run's own unfitted selector, the same in every notebook."""
+    return next(iter(run_methods(namespace).values()))
 
 
 def _given(namespace: dict[str, Any]) -> dict[str, Any]:

@@ -37,6 +37,7 @@ class CohortOptions(Group):
     labels: str | None = Field(None, description="column that holds the classes")
     normal: Values | None = Field(None, description="label or labels of the normal samples")
     cancer: Values | None = Field(None, description="label or labels of the cancer samples")
+    classes: Values | None = Field(None, description="classes to compare; the second is positive")
     patients: str | None = Field(None, description="column that names each sample's patient")
     scale: Literal["counts", "linear", "log", "ct"] | None = Field(
         None, description="counts, linear, log or ct"
@@ -61,6 +62,7 @@ class RunOptions(Group):
 
 
 class SearchOptions(Group):
+    method: str = Field("search", description="what chooses the panel: the search, or a rival")
     max_markers: int = Field(5, ge=1, le=50, description="largest panel")
     n_runs: int = Field(10, ge=1, description="independent runs of the search")
     population: int | None = Field(None, ge=1, description="panels in a generation")

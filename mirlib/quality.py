@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 from scipy import stats
+from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
 
 from mirlib.cohort import DEPTH, Cohort
-from mirlib.preprocessing import fill_gaps, medians, strongest
+from mirlib.features.detection import fill_gaps, medians
+from mirlib.features.ranking import strongest
 from mirlib.reading.headings import SAMPLE
-from mirlib.reading.wording import counted, listed
+from mirlib.wording import counted, listed
 
 PROFILE_MIRNAS = 500
 FEWEST_FOR_OUTLIERS = 6  # in a class
@@ -30,11 +32,10 @@ def principal_components(cohort: Cohort) -> tuple[pd.DataFrame, np.ndarray]:
     """Each sample's place on the first two components, and their shares of the variance."""
     X = profiles(cohort)
     X = np.pad(X, ((0, 0), (0, max(0, 2 - X.shape[1]))))
-    variances, axes = np.linalg.eigh(X.T @ X)
-    axes = axes[:, :-3:-1]
-    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])  # either sign is a solution
-    shares = variances[:-3:-1].clip(0) / (variances.sum() or 1)
-    return pd.DataFrame(X @ axes, cohort.expression.index, ["PC1", "PC2"]), shares
+    with np.errstate(invalid="ignore"):  # a constant table has no variance to share
+        pca = PCA(2, svd_solver="covariance_eigh" if len(X) > X.shape[1] else "full").fit(X)
+    places = pd.DataFrame(pca.transform(X), cohort.expression.index, ["PC1", "PC2"])
+    return places, np.nan_to_num(pca.explained_variance_ratio_)
 
 
 def sample_table(cohort: Cohort) -> pd.DataFrame:
@@ -43,12 +44,12 @@ def sample_table(cohort: Cohort) -> pd.DataFrame:
     `remoteness` is the robust z-score of the distance to the median of the sample's own class.
     `closeness` is the distance to the `nearest` sample, over the typical such distance.
     """
-    X, points, y = cohort.expression.to_numpy(), profiles(cohort), cohort.is_cancer.to_numpy()
+    X, points, y = cohort.expression.to_numpy(), profiles(cohort), cohort.outcome.strata.codes
     search = NearestNeighbors(n_neighbors=min(2, len(X) - 1), algorithm="brute")
     distances, neighbours = search.fit(points).kneighbors()
     remoteness = np.zeros(len(X))
-    for side in (side for side in (y, ~y) if side.sum() >= FEWEST_FOR_OUTLIERS):
-        remoteness[side] = _remoteness(points[side])
+    for code in np.flatnonzero(np.bincount(y + 1)[1:] >= FEWEST_FOR_OUTLIERS):
+        remoteness[y == code] = _remoteness(points[y == code])
     # The second neighbour sets what is typical, in case every sample has a twin.
     closeness = distances[:, 0] / (np.median(distances.max(axis=1)) or 1)
     table = cohort.samples.filter([DEPTH]).astype(int)
@@ -70,10 +71,11 @@ def near_duplicates(cohort: Cohort, samples: pd.DataFrame) -> pd.DataFrame:
     pairs = pairs[
         ~pairs[["sample", "nearest"]].apply(frozenset, axis=1, result_type="reduce").duplicated()
     ]
-    one, other = pairs["sample"], pairs["nearest"]
+    one, other = (samples.index.get_indexer(pairs[side]) for side in ("sample", "nearest"))
+    patients, strata = cohort.patients.to_numpy(), cohort.outcome.strata.codes
     return pairs.assign(
-        same_patient=cohort.patients[one].to_numpy() == cohort.patients[other].to_numpy(),
-        same_class=cohort.is_cancer[one].to_numpy() == cohort.is_cancer[other].to_numpy(),
+        same_patient=patients[one] == patients[other],
+        same_class=strata[one] == strata[other],
     ).reset_index(drop=True)
 
 
@@ -83,8 +85,8 @@ def confounders(cohort: Cohort) -> pd.DataFrame:
     `strength` is Cramér's V with Bergsma's correction, or |2 AUC - 1| for a column of numbers.
     A column `follows_class` at a strength of 0.3 and an FDR under 0.05.
     """
-    y = cohort.is_cancer.to_numpy(dtype=bool)
-    sheet = cohort.samples.drop(columns=cohort.label_column, errors="ignore")
+    y = cohort.outcome.y
+    sheet = cohort.samples.drop(columns=cohort.outcome.columns, errors="ignore")
     found = {name: _association(cells, y) for name, cells in sheet.items() if name not in SAMPLE}
     rows = {name: result for name, result in found.items() if result}
     table = pd.DataFrame(rows.values(), list(rows), ["values", "strength", "p_value"])
@@ -100,7 +102,7 @@ def cautions(cohort: Cohort) -> list[str]:
     if len(columns):
         sentences.append(
             f"The class goes with {listed(columns)} in the sample sheet. Unless that restates the "
-            "diagnosis, markers may reflect it and not cancer."
+            "class, markers may reflect it and not the class."
         )
     twins = near_duplicates(cohort, sample_table(cohort)).query("not same_patient")
     if len(twins):

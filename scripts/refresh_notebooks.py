@@ -9,11 +9,11 @@ import nbformat
 
 from mirlib.paths import NOTEBOOKS, write_whole
 from mirlib.report.kernels import execute
-from mirlib.report.notebooks import Course
+from mirlib.report.notebooks import NotebookSet
 from mirlib.report.terminal import watching
 
 if __name__ == "__main__":
-    notebooks = Course.of(only=sys.argv[1:]).notebooks
+    notebooks = NotebookSet.of(only=sys.argv[1:]).notebooks
     with watching(len(notebooks)) as watch:
         for name, executed in execute(notebooks, {}, lanes=2, watch=watch).items():
             write_whole(NOTEBOOKS / f"{name}.ipynb", f"{nbformat.writes(executed)}\n".encode())

@@ -15,10 +15,10 @@ from mirlib.biology.chance import PEERS, peers
 from mirlib.biology.enrichment import enrichment, p_values, usual_suspects
 from mirlib.biology.gene_sets import ANNOTATION, load_pathways, load_targets
 from mirlib.biology.hypergeometric import overlap_test
-from mirlib.biology.matching import counterparts, same_names
-from mirlib.biology.names import matures, resolve
-from mirlib.biology.releases import accessions_in
-from mirlib.reading.mirbase import mirbase
+from mirlib.names.matching import counterparts, same_names
+from mirlib.names.mirbase import mirbase
+from mirlib.names.releases import accessions_in
+from mirlib.names.resolve import matures, resolve
 
 IN_CANCER = "KEGG_PATHWAYS_IN_CANCER"
 

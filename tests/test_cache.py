@@ -10,6 +10,7 @@ from sklearn.svm import SVC
 from mirlib import cache, paths
 from mirlib.cache import cached
 from mirlib.cohort import Cohort
+from mirlib.outcomes.classes import Classes
 
 calls = []
 
@@ -34,8 +35,8 @@ def folder(tmp_path, monkeypatch):
 
 def small_cohort():
     levels = pd.DataFrame([[1.0, 2.0], [3.0, np.nan]], ["s1", "s2"], ["a", "b"])
-    is_cancer, patients = pd.Series([False, True], levels.index), levels.index.to_series()
-    return Cohort("c", levels, 2**levels, is_cancer, patients, patients.to_frame(), "log")
+    outcome, patients = Classes.of(pd.Series([False, True], levels.index)), levels.index.to_series()
+    return Cohort("c", levels, 2**levels, outcome, patients, patients.to_frame(), "log")
 
 
 def test_equal_calls_share_an_entry():
@@ -50,8 +51,8 @@ def test_any_change_of_an_argument_is_computed_anew():
     variants = [
         cohort,
         replace(cohort, expression=cohort.expression + 1e-12),
-        replace(cohort, expression=cohort.expression.rename(columns={"a": "z"})),
-        replace(cohort, is_cancer=~cohort.is_cancer),
+        cohort.with_levels(cohort.expression.rename(columns={"a": "z"})),
+        replace(cohort, outcome=Classes.of(~cohort.is_cancer)),
         replace(cohort, patients=cohort.patients.str[0]),
         SVC(C=1.0),
         SVC(C=2.0),

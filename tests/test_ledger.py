@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from mirlib import InputError, load_cohort, workers
 from mirlib.biology.gene_sets import load_pathways, load_targets
 from mirlib.figures.ledger import split_aucs
-from mirlib.ledger import first_paper, named_markers, second_paper
-from mirlib.ledger.sources import load_data_set
-from mirlib.ledger.verdicts import (
+from mirlib.outcomes.classes import Classes
+from mirlib.papers.ledger import first_paper, named_markers, second_paper
+from mirlib.papers.ledger.sources import load_data_set
+from mirlib.papers.ledger.verdicts import (
     FAILS,
     HOLDS,
     LEAK_FREE,
@@ -121,7 +122,7 @@ def test_a_misspelt_option_or_a_tiny_cohort_is_refused():
 
 def test_only_the_papers_order_lets_the_test_labels_into_the_filter():
     noise, train = simulate(20, 20, 300, 0), np.arange(0, 40, 2)
-    relabelled = replace(noise, is_cancer=noise.is_cancer ^ (np.arange(40) % 2 == 1))
+    relabelled = replace(noise, outcome=Classes.of(noise.is_cancer ^ (np.arange(40) % 2 == 1)))
     for seen, same in [(train, True), (np.arange(40), False)]:
         first, second = (second_paper.filtered(one, seen)[0] for one in (noise, relabelled))
         assert first.expression.equals(second.expression) == same

@@ -15,9 +15,9 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mirlib import InputError, MOGASelector, load_cohort
+from mirlib.procedure import fit_cohort
 from mirlib.reading.simulated import planted_markers, simulate
 from mirlib.selection import robust
-from mirlib.selection.base import fit_cohort
 from mirlib.selection.fronts import convergence, front_table, share_of_hypervolume, true_front
 from mirlib.selection.markers import marker_table, stand_ins
 from mirlib.selection.merging import RIDGE, best_together
@@ -67,7 +67,7 @@ def test_the_papers_protocol_finds_planted_markers():
 def test_the_papers_fitness_and_pick_match_scikit_learn(small):
     fitted = quick(small, protocol="paper")
     for run in fitted.runs_:
-        X, y = run.judge.levels[run.panels[run.best]].T, run.judge.y
+        X, y = run.fitness.levels[run.panels[run.best]].T, run.fitness.y
         calls = cross_val_predict(SVC(C=run.C, gamma=1 / X.shape[1]), X, y, cv=LeaveOneOut())
         expected = [1 - recall_score(y, calls), 1 - recall_score(~y, ~calls), X.shape[1]]
         assert run.objectives[run.best] == pytest.approx(expected)
@@ -76,7 +76,7 @@ def test_the_papers_fitness_and_pick_match_scikit_learn(small):
 
 def test_the_robust_fitness_matches_scikit_learn(small):
     run = quick(small).runs_[0]
-    X, y = run.judge.levels[run.panels[run.best]].T, run.judge.y
+    X, y = run.fitness.levels[run.panels[run.best]].T, run.fitness.y
     weights = {label: len(y) / (2 * (y == label).sum()) for label in (False, True)}
     svm = SVC(C=robust.SEARCH_C, gamma=robust.SEARCH_GAMMA, class_weight=weights)
     scores = cross_val_predict(svm, X, y, cv=LeaveOneOut(), method="decision_function")
@@ -150,7 +150,7 @@ def test_a_run_sees_one_sample_of_each_patient_and_class(small):
     X, y = np.repeat(small.expression.to_numpy(), 3, axis=0), np.repeat(small.is_cancer, 3)
     fitted = MOGASelector(**QUICK).fit(X, y, groups=np.repeat(small.patients, 3))
     for run in fitted.runs_:
-        assert len(np.unique(run.judge.levels, axis=1).T) == len(run.judge.y) < len(small)
+        assert len(np.unique(run.fitness.levels, axis=1).T) == len(run.fitness.y) < len(small)
 
 
 def test_a_rare_class_with_gaps_is_still_found():
@@ -211,7 +211,7 @@ def test_the_true_front_matches_a_literal_search():
     columns = range(len(search.candidates))
     assert len(columns) > 3
     panels = [np.isin(columns, c) for size in (1, 2, 3) for c in combinations(columns, size)]
-    scores = search.evaluate(run.judge, np.array(panels))
+    scores = search.evaluate(run.fitness, np.array(panels))
     best = [a for a in scores if not any((b <= a).all() and (b < a).any() for b in scores)]
     truth = true_front(fitted)
     assert sorted(truth["cancer_loss"]) == sorted(a[0] for a in best)

@@ -4,18 +4,19 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from mirlib import MOGASelector, workers
+from mirlib import workers
 from mirlib.reading.simulated import planted_markers, simulate
 from mirlib.report import overview
+from mirlib.selection.methods import methods
 from mirlib.validation.assessment import assess
 from mirlib.validation.leaks import with_repeats
 from mirlib.validation.verdict import rivals_verdict
 
 
 def assessed(cohort, **settings):
-    selector = MOGASelector(n_runs=2, population=12, generations=3, random_state=0, **settings)
+    search = {"n_runs": 2, "population": 12, "generations": 3} | settings
     with workers(1):
-        return assess(selector, cohort, folds=3, repeats=1, permutations=19)
+        return assess(methods(search), cohort, folds=3, repeats=1, permutations=19)
 
 
 def saved(assessment):
@@ -41,9 +42,9 @@ def test_a_finding_is_summarised_with_the_nested_estimate(finding):
 
 
 def test_the_methods_quote_the_real_settings(finding):
-    methods = saved(finding)["methods"]
+    text = saved(finding)["methods"]
     for words in ("at most 2 miRNAs", "2 runs of 3 generations", "3-fold", "19 shuffles", "seed 0"):
-        assert words in methods
+        assert words in text
 
 
 def test_cautions_name_what_applies(finding):
@@ -77,7 +78,7 @@ def test_a_small_cohort_gets_nulls_and_the_numbers_needed(finding, normals):
 
 def test_a_markers_name_stays_text():
     cohort = simulate(4, 4, 1, 1)
-    named = replace(cohort, expression=cohort.expression.set_axis(["<b>*x*{0}"], axis=1))
+    named = cohort.with_levels(cohort.expression.set_axis(["<b>*x*{0}"], axis=1))
     assert "<b>" not in overview.answer(assessed(named))
 
 

@@ -5,7 +5,7 @@ from browsing import assert_self_contained, chromium
 from tiny import write_notebook
 
 from mirlib.report.markdown import mathml
-from mirlib.report.notebooks import Course
+from mirlib.report.notebooks import NotebookSet
 from mirlib.report.run import run_report
 from mirlib.report.settings import settle
 
@@ -49,7 +49,7 @@ def report(tmp_path_factory):
     overview = "# The answer\n\nSee the [lesson](01_lesson.ipynb)."
     write_notebook(folder / "00_overview.ipynb", SHOW, prose=overview, number="00", names=[""])
     write_notebook(folder / "01_lesson.ipynb", SHOW, prose=LESSON, number="01", names=[""])
-    course = Course.of(folder)
+    course = NotebookSet.of(folder)
     run_report(course, settle({"names": NAMES}, course.notebooks), folder / "out")
     return (folder / "out").rename(folder / "moved here")
 

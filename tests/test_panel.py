@@ -12,11 +12,11 @@ from sklearn.naive_bayes import GaussianNB
 
 from mirlib import InputError, MOGASelector, load_cohort
 from mirlib.figures.panel import directions, markers_in_range
+from mirlib.names.mirbase import mirbase
 from mirlib.panel.external import apply_panel, transfer, validate
 from mirlib.panel.model import Panel
 from mirlib.panel.predict import predict
-from mirlib.reading.mirbase import mirbase
-from mirlib.selection.base import fit_cohort
+from mirlib.procedure import fit_cohort
 from mirlib.splits import half_split
 
 FIXTURE = Path(__file__).parent / "fixtures" / "panel_format_1.json"
@@ -59,6 +59,7 @@ def study(scale, n_mirnas=60):
 
 
 def test_a_file_of_format_1_keeps_its_scores(panel, lung):
+    # What commit e006e76, which wrote the fixture, gives for these samples.
     expected = [-1.21796816, -1.34818936, -1.40227173, -1.01886372]
     np.testing.assert_allclose(scores(panel, lung.linear[:4]), expected, atol=1e-8)
 
@@ -66,7 +67,7 @@ def test_a_file_of_format_1_keeps_its_scores(panel, lung):
 def test_the_file_names_no_sample_and_hides_their_order(lung):
     saved, expected = trained(lung)
     assert "TCGA-" not in saved.to_json()
-    assert saved.training.cancer == sorted(saved.training.cancer)
+    assert saved.training.levels[1] == sorted(saved.training.levels[1])
     np.testing.assert_allclose(scores(saved, "lung"), expected, atol=1e-10)
 
 
@@ -278,9 +279,9 @@ def test_the_figure_shows_every_sample_on_every_marker(panel, lung):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda p: p.update(format=2, svm=None), "format 2.*upgrade"),
+        (lambda p: p.update(format=3, svm=None), "format 3.*upgrade"),
         (lambda p: p.pop("format"), "format"),
-        (lambda p: p.pop("svm"), "svm"),
+        (lambda p: p.pop("svm"), "model"),
         (lambda p: p["markers"].pop(), "each marker"),
         (lambda p: p["svm"]["coefficients"].pop(), "each support vector"),
         (lambda p: p["svm"]["support_vectors"][3].pop(), "each marker"),

@@ -12,7 +12,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import roc_auc_score
 
 from mirlib import MOGASelector, quality
-from mirlib.differential import auc, is_paired, mirna_table
+from mirlib.features.differential import auc, is_paired, mirna_table
 from mirlib.reading.simulated import simulate
 from mirlib.selection.screening import snr_table
 
@@ -29,6 +29,8 @@ def test_the_table_agrees_with_scipy(n_pairs):
     assert is_paired(cohort) == (n_pairs == 12)
     np.testing.assert_allclose(table["p_value"], expected.pvalue)
     np.testing.assert_allclose(table["fdr"], stats.false_discovery_control(expected.pvalue))
+    bounds = table[["log2_fold_change_low", "log2_fold_change_high"]].T
+    np.testing.assert_allclose(bounds, expected.confidence_interval())
     np.testing.assert_allclose(
         table["log2_fold_change"], np.mean(expected.confidence_interval(), 0)
     )
@@ -36,7 +38,7 @@ def test_the_table_agrees_with_scipy(n_pairs):
 
 def test_repeated_samples_add_no_significance_and_a_constant_has_none():
     cohort = simulate(8, 8, 10, 2)
-    cohort = replace(cohort, expression=cohort.expression.assign(flat=0.1))
+    cohort = cohort.with_levels(cohort.expression.assign(flat=0.1))
     once, twice = mirna_table(cohort), mirna_table(cohort.take(np.repeat(np.arange(16), 2)))
     pd.testing.assert_frame_equal(once, twice)
     assert once.index[once["p_value"].isna()].tolist() == ["flat"]

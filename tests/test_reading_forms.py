@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 import rdata
 
-from mirlib import InputError, load_cohort
-from mirlib.reading import downloads, geo
+from mirlib import InputError, downloads, load_cohort
+from mirlib.reading import geo
 from mirlib.reading.named import COHORTS
 from mirlib.reading.rtcga import read_factors
 from mirlib.reading.simulated import planted_markers, simulate

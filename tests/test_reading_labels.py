@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy.stats import gmean
 
 from mirlib import InputError, load_cohort
-from mirlib.preprocessing import detected
+from mirlib.features.detection import detected
+from mirlib.features.normalise import normalise
 from mirlib.reading.labels import meaning
-from mirlib.reading.normalise import normalise
 
 MIRNAS = [f"hsa-miR-{i}" for i in range(1, 13)]
 SAMPLES = [f"S{i}" for i in range(1, 7)]
@@ -48,7 +48,7 @@ def test_unclear_labels_are_listed():
     cohort = load_cohort(table, normal="nl", cancer="HCC")
     assert cohort.is_cancer.to_dict() == {"S1": False, "S2": True, "S4": False, "S5": True}
     assert cohort.left_out == dict.fromkeys(["S3", "S6"], "group is cirrhosis")
-    assert not load_cohort(table, require_labels=False).labelled
+    assert not load_cohort(table, require_labels=False).outcome.known.any()
     for options in ({"cancer": "HCC"}, {"normal": "NL", "cancer": "HCV"}):
         with pytest.raises(InputError, match="no column tells two classes apart"):
             load_cohort(table, **options)

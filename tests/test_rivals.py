@@ -7,9 +7,10 @@ from sklearn.linear_model import Lasso
 from sklearn.utils.estimator_checks import check_estimator
 
 from mirlib import InputError
-from mirlib.preprocessing import snr
+from mirlib.features.ranking import snr
+from mirlib.procedure import fit_cohort
 from mirlib.reading.simulated import planted_markers, simulate
-from mirlib.selection.base import fit_cohort
+from mirlib.selection.methods import rivals
 from mirlib.selection.penalised import SCAD_A, LassoSVM, l1_svm, scad_svm
 from mirlib.selection.rivals import (
     AllCandidates,
@@ -19,7 +20,6 @@ from mirlib.selection.rivals import (
     TTestSelector,
     class_weights,
 )
-from mirlib.validation.comparison import rivals
 
 
 @pytest.fixture

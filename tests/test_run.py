@@ -157,7 +157,9 @@ def test_copies_may_change_a_default_but_not_disagree(copies):
 @pytest.mark.parametrize("name", ["1", "01", "first", "01_first", "copies/01_first.ipynb"])
 def test_only_takes_a_number_or_a_name(copies, name):
     write_notebook(copies / "10_second.ipynb")
-    assert [found.name for found in notebooks.Course.of(copies, [name]).notebooks] == ["01_first"]
+    assert [found.name for found in notebooks.NotebookSet.of(copies, [name]).notebooks] == [
+        "01_first"
+    ]
 
 
 @pytest.mark.parametrize("text", ["", "not JSON", "[]", "{}"])

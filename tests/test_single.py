@@ -20,12 +20,12 @@ from mirlib import (
     workers,
 )
 from mirlib.figures.single import one_mirna, vote_map
+from mirlib.papers.single.calls import METHODS
+from mirlib.papers.single.estimators import best_threshold
+from mirlib.papers.single.jury import at_most, choose_jury, on_unseen_patients, papers_jury
+from mirlib.papers.single.rules import RULES
+from mirlib.papers.single.tables import by_mirna, by_sample, support
 from mirlib.reading.simulated import planted_markers, simulate
-from mirlib.single.calls import METHODS
-from mirlib.single.estimators import best_threshold
-from mirlib.single.jury import at_most, choose_jury, on_unseen_patients, papers_jury
-from mirlib.single.rules import RULES
-from mirlib.single.tables import by_mirna, by_sample, support
 
 CLASSIFIERS = [Method1Classifier, Method2Classifier, Method3Classifier]
 

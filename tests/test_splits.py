@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mirlib import InputError
-from mirlib.splits import half_split, outer_folds, patient_counts, patient_subsample
-from mirlib.validation.permutation import shuffle_labels
+from mirlib.splits import half_split, outer_folds, patient_counts, patient_subsample, shuffle_labels
 
 # Each patient's numbers of normal and of cancer samples, with five patients in each class at least.
 visits = st.tuples(st.integers(0, 3), st.integers(0, 3)).filter(any)
@@ -23,7 +22,7 @@ def samples(design):
 def test_outer_folds_test_everyone_once_and_split_nobody(design, folds, seed):
     y, patients = samples(design)
     for splits in outer_folds(y, patients, folds, 2, seed):
-        assert len(splits) == min(folds, *patient_counts(y, patients))
+        assert len(splits) == min(folds, *patient_counts(y, patients).values())
         assert sorted(np.concatenate([test for _, test in splits])) == list(range(len(y)))
         for train, test in splits:
             assert not set(patients[train]) & set(patients[test])
@@ -35,7 +34,10 @@ def test_the_halves_share_no_patient_and_both_can_be_fitted(design, seed):
     y, patients = samples(design)
     train, test = half_split(y, patients, seed)
     assert not set(patients[train]) & set(patients[test])
-    assert min(*patient_counts(y[train], patients[train]), *patient_counts(y[test])) >= 2
+    assert (
+        min(*patient_counts(y[train], patients[train]).values(), *patient_counts(y[test]).values())
+        >= 2
+    )
 
 
 @given(designs, st.integers(0, 99))
@@ -57,13 +59,15 @@ def test_every_allowed_labelling_is_equally_likely():
 def test_a_subsample_keeps_the_small_class_its_pairs_and_as_many_patients_as_it_can():
     y, patients = samples([(0, 3)] * 50 + [(1, 1)] * 6)
     rows = patient_subsample(y, patients, 30, np.random.default_rng(0))
-    assert patient_counts(y[rows], patients[rows]) == (6, 24)
+    assert patient_counts(y[rows], patients[rows]) == {"normal": 6, "cancer": 24}
     assert set(patients[rows][~y[rows]]) <= set(patients[rows][y[rows]])
 
 
 def test_too_few_patients_are_told_the_numbers_however_many_samples_they_gave():
     y, patients = samples([(9, 0)] * 3 + [(0, 1)] * 20)
-    with pytest.raises(InputError, match="at least 5 patients of each class.* 3 with a normal.*20"):
+    with pytest.raises(
+        InputError, match=r"at least 5 patients of each class.* 3 \(normal\) and 20"
+    ):
         outer_folds(y, patients)
     with pytest.raises(InputError, match="at least 4 patients"):
         half_split(y, patients)

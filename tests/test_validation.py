@@ -13,12 +13,12 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from mirlib import InputError, MOGASelector, workers
+from mirlib.outcomes.measures import advantage, estimate, held_out, mean_auc
+from mirlib.procedure import fit_cohort
 from mirlib.reading.simulated import simulate
-from mirlib.selection.base import fit_cohort
 from mirlib.selection.rivals import AllCandidates, SNRSelector
 from mirlib.splits import half_split, outer_folds
 from mirlib.validation import comparison, leaks, permutation
-from mirlib.validation.intervals import advantage, estimate, held_out, mean_auc, rounded
 from mirlib.validation.nested import nested_validation
 from mirlib.validation.permutation import permutation_test
 from mirlib.validation.randomisation import (
@@ -28,6 +28,7 @@ from mirlib.validation.randomisation import (
     subset_accuracies,
 )
 from mirlib.validation.stability import nogueira_index
+from mirlib.wording import rounded
 
 QUICK = MOGASelector(n_runs=1, population=12, generations=3, random_state=0)
 
@@ -149,11 +150,11 @@ def test_real_markers_beat_every_shuffle():
 
 
 def test_the_permutation_test_keeps_its_level_and_stops_early(monkeypatch):
-    def uniform(selector, cohort, seed, shuffle):
+    def uniform(selector, cohort, folds, seed, shuffle):
         return np.random.default_rng([seed, 0 if shuffle is None else shuffle + 1]).random()
 
-    monkeypatch.setattr(permutation, "_auc", uniform)
-    monkeypatch.setattr(permutation, "smaller", lambda cohort, seed: cohort)
+    monkeypatch.setattr(permutation, "_statistic", uniform)
+    monkeypatch.setattr(permutation, "subsampled", lambda cohort, seed: cohort)
     tests = [permutation_test(SNRSelector(), [], 99, seed) for seed in range(1000)]
     p = np.array([test.p_value for test in tests])
     assert [np.mean(p <= level) for level in (0.05, 0.5)] == pytest.approx([0.05, 0.5], rel=0.3)

@@ -11,10 +11,10 @@ from mirlib.biology import cancers, reports
 from mirlib.biology.chance import count_p, empirical_p
 from mirlib.biology.enrichment import enrichment, top_pathways
 from mirlib.biology.gene_sets import GeneSets, load_pathways, load_targets
-from mirlib.biology.matching import counterparts
-from mirlib.biology.names import resolve_names
 from mirlib.cohort import Cohort
-from mirlib.selection.markers import fold_changes
+from mirlib.features.differential import differences
+from mirlib.names.matching import counterparts
+from mirlib.names.resolve import resolve_names
 
 COUNTS = ["targets", "enriched_pathways", "cancers", "agree", "disagree", "reported_cancers"]
 TABLE_IV = [
@@ -82,7 +82,7 @@ def annotate(
 def fold_changes_of(names: Iterable[str], cohort: Cohort) -> pd.Series:
     """The log2 fold change in `cohort` of each name that has a counterpart there."""
     columns = counterparts(names, cohort.expression)
-    return fold_changes(cohort, list(columns.values())).set_axis(list(columns))
+    return differences(cohort, list(columns.values())).set_axis(list(columns))
 
 
 def _table_iv(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mirlib.biology.gene_sets import ANNOTATION
-from mirlib.reading.mirbase import mirbase
+from mirlib.names.mirbase import mirbase
 
 SOURCE = "TCGA miRNA-seq, tumour against normal tissue (computed by mirlib)"
 FDR, LEAST_FOLD = 0.05, 1.5  # in hundreds of samples, a trivial change passes the FDR alone

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from mirlib.biology.names import matures
+from mirlib.downloads import fetch
 from mirlib.errors import InputError
+from mirlib.names.resolve import matures
 from mirlib.paths import DATA
-from mirlib.reading.downloads import fetch
 from mirlib.reading.files import read_text
 
 ANNOTATION = DATA / "annotation"

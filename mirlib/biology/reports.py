@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from mirlib.biology.cancers import agreement, directions
-from mirlib.biology.names import matures
-from mirlib.reading.downloads import fetch
+from mirlib.downloads import fetch
+from mirlib.names.resolve import matures
 
 SOURCE = "miRCancer, June 2020"
 

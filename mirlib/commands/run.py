@@ -50,13 +50,15 @@ def run(
     options: dict[str, Any],
 ) -> None:
     """Run the notebooks on a cohort (default: lung), and write a report."""
-    from mirlib.report.notebooks import Course
+    from mirlib.report.notebooks import NotebookSet
 
     cores = {"n_jobs": n_jobs, "scheduler": scheduler}
     typed = _typed(pairs or [], options | {name: v for name, v in cores.items() if v is not None})
     sources = [*(sources or []), *([typed.pop("source")] if "source" in typed else [])]
     with _terminated_like_interrupted():
-        print(_run(Course.of(notebooks, only or []), sources, typed, out, again) / "index.html")
+        print(
+            _run(NotebookSet.of(notebooks, only or []), sources, typed, out, again) / "index.html"
+        )
 
 
 def _run(

@@ -8,16 +8,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from mirlib.figures.theme import ACCENT, CLASS_COLOURS, INK, MUTED, WIDTH, shorten
+from mirlib.figures.theme import ACCENT, CANCER, INK, MUTED, NORMAL, WIDTH, shorten
 from mirlib.panel.model import Panel
 from mirlib.panel.predict import Prediction
 
 MOST_NAMED, MOST_ACROSS = 45, 6
-CALLS = {
-    "normal": ("o", CLASS_COLOURS["normal"]),
-    "cancer": ("^", CLASS_COLOURS["cancer"]),
-    "": ("x", INK),
-}
+MARKS = [("o", NORMAL), ("^", CANCER)]  # of the first and the second class
 
 
 def markers_in_range(panel: Panel, prediction: Prediction) -> Figure:
@@ -39,20 +35,20 @@ def markers_in_range(panel: Panel, prediction: Prediction) -> Figure:
         ax.tick_params(axis="y", labelsize=7)
     figure.supxlabel("log2 level", fontsize="medium")
     figure.supylabel(f"new samples ({len(calls):,}), by score", fontsize="medium")
-    figure.legend(handles=_key(), loc="outside upper center", ncols=5, columnspacing=1)
+    figure.legend(handles=_key(panel), loc="outside upper center", ncols=5, columnspacing=1)
     return figure
 
 
 def _marker(ax: Axes, panel: Panel, levels: pd.Series, calls: pd.Series) -> None:
     strip = max(1.0, len(calls) / 30)
-    for place, (label, colour) in enumerate(CLASS_COLOURS.items()):
+    for place, (label, (_, colour)) in enumerate(zip(panel.classes, MARKS, strict=True)):
         least, low, high, most = panel.levels(label)[levels.name].quantile([0, 0.25, 0.75, 1])
         ax.axvspan(least, most, color=colour, alpha=0.12, lw=0)
         y = -strip * (2 - 0.8 * place) - 0.3
         ax.plot([least, most], [y, y], color=colour, lw=1)
         ax.plot([low, high], [y, y], color=colour, lw=5, solid_capstyle="butt")
     size = 22 if len(calls) <= MOST_NAMED else 6
-    for call, (shape, colour) in CALLS.items():
+    for call, (shape, colour) in _call_marks(panel).items():
         rows = np.flatnonzero(calls == call)
         ax.scatter(levels.iloc[rows], rows, s=size, marker=shape, color=colour, linewidths=0.8)
     ax.set_ylim(len(calls) - 0.5 + strip / 3, -2.7 * strip - 0.3)
@@ -60,15 +56,20 @@ def _marker(ax: Axes, panel: Panel, levels: pd.Series, calls: pd.Series) -> None
     ax.set_title(shorten([levels.name], 18)[0], fontsize="small")
 
 
-def _key() -> list[Patch | Line2D]:
+def _call_marks(panel: Panel) -> dict[str, tuple[str, str]]:
+    return dict(zip([*panel.calls, ""], [*MARKS, ("x", INK)], strict=True))
+
+
+def _key(panel: Panel) -> list[Patch | Line2D]:
     ranges = [
-        Patch(color=c, alpha=0.25, label=f"{n} in training") for n, c in CLASS_COLOURS.items()
+        Patch(color=c, alpha=0.25, label=f"{n} in training")
+        for n, (_, c) in zip(panel.classes, MARKS, strict=True)
     ]
     points = [
         Line2D(
             [], [], ls="", marker=shape, color=colour, label=f"called {call}" if call else "no call"
         )
-        for call, (shape, colour) in CALLS.items()
+        for call, (shape, colour) in _call_marks(panel).items()
     ]
     return [*ranges, *points]
 
@@ -82,7 +83,7 @@ def directions(markers: pd.DataFrame) -> Figure:
     ax.axvline(0, color=INK, lw=0.8)
     pairs = zip(shorten(markers.index), shorten(markers["measured_as"]), strict=True)
     ax.set_yticks(y, [f"{ours}\n→ {theirs}" for ours, theirs in pairs])
-    ax.set(xlabel="log2 fold change, cancer against normal", ylabel="marker")
+    ax.set(xlabel="log2 fold change", ylabel="marker")
     ax.invert_yaxis()
     figure.legend(loc="outside upper right", ncols=2)
     return figure

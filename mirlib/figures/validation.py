@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from sklearn.metrics import roc_curve
 
 from mirlib.figures.theme import ACCENT, CLASS_COLOURS, INK, MUTED, WIDTH, shorten
-from mirlib.validation.intervals import mean_auc, sample_weights
+from mirlib.outcomes.measures import mean_auc, sample_weights
 from mirlib.validation.permutation import PermutationTest
 from mirlib.validation.randomisation import Randomisation
 
@@ -20,7 +20,7 @@ def roc_curves(scores: dict[str, pd.DataFrame]) -> Figure:
     """The paper's Figure 3, with a panel for each selector's `held_out` scores."""
     figure, panels = _grid(len(scores), 5, height=1.85)
     for axes, (name, table) in zip(panels, scores.items(), strict=True):
-        curve = roc_curve(table["is_cancer"], table["score"], sample_weight=sample_weights(table))
+        curve = roc_curve(table["positive"], table["score"], sample_weight=sample_weights(table))
         axes.plot([0, 1], [0, 1], color=MUTED, linestyle=":")
         axes.plot(*curve[:2], color=ACCENT, linewidth=2)
         axes.text(1, 0.02, f"AUC {mean_auc(table):.3f}", ha="right")
@@ -65,7 +65,7 @@ def held_out_scores(scores: pd.DataFrame) -> Figure:
     first, rng = scores[scores["repeat"] == 0], np.random.default_rng(0)
     figure, axes = plt.subplots(figsize=(WIDTH, 3.2))
     for (name, colour), side in zip(CLASS_COLOURS.items(), (-0.17, 0.17), strict=True):
-        part = first[first["is_cancer"] == (name == "cancer")]
+        part = first[first["positive"] == (name == "cancer")]
         height = part["fold"] + 1 + side + rng.uniform(-0.12, 0.12, len(part))
         axes.scatter(part["score"], height, s=16, color=colour, alpha=0.7, lw=0, label=name)
     axes.axvline(0, color=INK, linewidth=1)

@@ -5,13 +5,13 @@ import pandas as pd
 
 from mirlib.panel import profile
 from mirlib.panel.model import Panel
-from mirlib.reading.wording import listed
+from mirlib.wording import listed
 
 # Two training samples lie this far apart on average (root mean square, in SDs).
 FARTHEST = np.sqrt(2)
 
 
-def judge(panel: Panel, levels: pd.DataFrame) -> pd.DataFrame:
+def called(panel: Panel, levels: pd.DataFrame) -> pd.DataFrame:
     """Each sample's `score`, `call`, `reason` for no call, and `distance` from the training data.
 
     `levels` is samples x miRNAs, under the panel's names. Far from the training data an RBF SVM
@@ -25,7 +25,7 @@ def judge(panel: Panel, levels: pd.DataFrame) -> pd.DataFrame:
         reason = reason.where(reason != "", check)
     score = pd.Series(panel.score(z), levels.index).where(reason == "")
     reason = reason.where(reason != "", _hangs_on_a_gap(panel, markers))
-    call = pd.Series(np.where(score > 0, "cancer", "normal"), levels.index, dtype=object)
+    call = pd.Series(np.where(score > 0, *panel.calls[::-1]), levels.index, dtype=object)
     call = call.where(reason == "", "")
     return pd.DataFrame({"score": score, "call": call, "reason": reason, "distance": distance})
 
@@ -69,8 +69,8 @@ def _far(panel: Panel, z: np.ndarray, distance: np.ndarray) -> np.ndarray:
 
 
 def _hangs_on_a_gap(panel: Panel, markers: pd.DataFrame) -> list[str]:
-    """The call must hold whether the missing values are typical of normal or of cancer samples."""
-    fillings = [markers.fillna(panel.levels(label).median()) for label in ("normal", "cancer")]
+    """The call must hold whether the missing values are typical of one class or the other."""
+    fillings = [markers.fillna(panel.levels(label).median()) for label in panel.classes]
     calls = np.array([panel.score(panel.standardise(x)) > 0 for x in (markers, *fillings)])
     reasons = [""] * len(markers)
     for i in np.flatnonzero(calls.any(axis=0) & ~calls.all(axis=0)):

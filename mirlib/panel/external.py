@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from mirlib.biology.cancers import agreement, directions, tcga_projects
-from mirlib.biology.matching import counterparts
 from mirlib.cohort import Cohort
-from mirlib.differential import mirna_table
 from mirlib.errors import InputError
+from mirlib.features.differential import mirna_table
+from mirlib.names.matching import counterparts
+from mirlib.outcomes.measures import HEADLINE, estimate, held_out
 from mirlib.panel.levels import MissingMarkers
 from mirlib.panel.model import Panel
 from mirlib.panel.predict import Prediction, predict
 from mirlib.reading.load import load_cohort, read_source
-from mirlib.reading.wording import counted, listed
-from mirlib.validation.intervals import HEADLINE, estimate, held_out
+from mirlib.wording import counted, listed
 
 SAME = 1e-4  # in SDs: the same sample, give or take a file's rounding
 ACROSS = "cross-platform: markers mapped and restandardised"
@@ -44,36 +44,36 @@ def apply_panel(
     try:
         prediction = predict(panel, source, **options)
     except MissingMarkers as error:
-        if error.elsewhere and _has_both_classes(read_source(source, **options).is_cancer):
+        if error.elsewhere and _has_both_classes(read_source(source, **options).outcome):
             return None, transfer(panel, load_cohort(source, **options))
         raise
     declined = (prediction.calls["call"] == "").mean() > 0.5
-    if declined and _has_both_classes(prediction.is_cancer) and not isinstance(source, Cohort):
+    if declined and _has_both_classes(prediction.outcome) and not isinstance(source, Cohort):
         return prediction, transfer(panel, load_cohort(source, **options))
     return prediction, None
 
 
 def validate(panel: Panel, prediction: Prediction) -> Validation:
     """Performance on the labelled samples that got a call, less those that trained the panel."""
-    labelled = prediction.is_cancer.notna().to_numpy()
+    labelled = prediction.outcome.known
     called = (prediction.calls["call"] != "").to_numpy()
     seen = was_in_training(panel, prediction.levels)
     used = labelled & called & ~seen
-    cancer = prediction.is_cancer[used].astype(bool)
+    truth = prediction.outcome.take(used)
     left_out = {
         "without a label": ~labelled,
         "without a call": labelled & ~called,
         "that trained the panel": labelled & called & seen,
     }
-    notes = [f"Counted: {(~cancer).sum()} normal and {cancer.sum()} cancer samples."]
+    notes = [f"Counted: {truth}."]
     notes += [
         f"Not counted: {counted(m.sum(), 'sample')} {why}."
         for why, m in left_out.items()
         if m.any()
     ]
-    if cancer.nunique() < 2:
+    if not _has_both_classes(truth):
         return Validation(None, [*notes, "Performance needs new samples of both classes."])
-    scores = held_out(cancer, prediction.calls["score"][used], prediction.patients[used])
+    scores = held_out(truth.y, prediction.calls["score"][used], prediction.patients[used])
     return Validation(estimate(scores).loc[HEADLINE], notes + _overlap(panel, prediction.levels))
 
 
@@ -98,7 +98,7 @@ def transfer(panel: Panel, cohort: Cohort, release: str | None = None) -> Transf
     filled = levels.fillna(levels.median())
     z = (filled - filled.mean()) / filled.std()
     scores = panel.score(z.reindex(columns=panel.markers, fill_value=0.0).to_numpy())
-    auc = estimate(held_out(cohort.is_cancer, scores, cohort.patients)).loc[["auc"]]
+    auc = estimate(held_out(cohort.outcome.y, scores, cohort.patients)).loc[["auc"]]
     notes = [
         f"Cross-platform: {len(columns)} of {len(panel.markers)} markers were mapped to "
         f"{cohort.name} and restandardised there, so the scores rank its samples and give no calls."
@@ -111,8 +111,8 @@ def transfer(panel: Panel, cohort: Cohort, release: str | None = None) -> Transf
     )
 
 
-def _has_both_classes(is_cancer: pd.Series) -> bool:
-    return is_cancer.nunique() == 2
+def _has_both_classes(outcome: Any) -> bool:
+    return outcome.values.nunique() == 2
 
 
 def _directions(panel: Panel, cohort: Cohort, columns: dict[str, str]) -> pd.DataFrame:

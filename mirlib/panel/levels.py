@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mirlib.biology.matching import relatives, same_names
 from mirlib.errors import InputError
+from mirlib.features.normalise import FLOORS, normalise
+from mirlib.names.matching import relatives, same_names
 from mirlib.panel.model import Panel
-from mirlib.reading.normalise import FLOORS, normalise
 from mirlib.reading.reading import Reading
 from mirlib.reading.scales import HIGHEST_LOG
-from mirlib.reading.wording import listed
+from mirlib.wording import listed
 
 LEAST_READS = 0.95  # of the training profile's reads, which a table of counts must cover
 LOWEST_CT = 10  # for a sample's median

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -10,29 +11,31 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import Field, ValidationError, model_validator
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
 
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
-from mirlib.panel.parts import Estimate, Origin, Part, Preprocessing, Svm, Training
-from mirlib.preprocessing import fill_gaps
+from mirlib.features.detection import fill_gaps
+from mirlib.panel.migrations import from_format_1
+from mirlib.panel.models import Model, model_of
+from mirlib.panel.parts import Estimate, Origin, Part, Preprocessing, Training
+from mirlib.paths import write_whole
+from mirlib.wording import listed
 
-FORMAT = 1
+FORMAT = 2
 LARGEST_FILE = 64 * 2**20
 
 
 class Panel(Part):
-    """Markers and their SVM. With z the standardised markers and s the support vectors,
+    """Markers and their model. A score above zero calls the second of the two `classes`."""
 
-    score = sum_i coefficient_i exp(-gamma |z - s_i|^2) + intercept, and above zero is cancer.
-    """
-
-    format: Literal[1]
+    format: Literal[2]
+    classes: Annotated[list[str], Field(min_length=2)]
+    calls: list[str]  # the word that `predict` gives for each class
     markers: Annotated[list[str], Field(min_length=1)]
     estimate: Estimate | None
     origin: Origin
     preprocessing: Preprocessing
-    svm: Svm
+    model: Model
     training: Training
 
     @classmethod
@@ -44,14 +47,18 @@ class Panel(Part):
         demonstration: bool = False,
     ) -> Self:
         """The panel of a selector that was fitted on `cohort`. `estimate` is the nested one."""
-        svm = Svm.of(selector)
+        model = model_of(selector, 1.0)
+        if _is_reversed(selector, cohort):
+            model = model_of(selector, -1.0)
         return cls(
-            format=1,
+            format=2,
+            classes=cohort.classes.names,
+            calls=list(cohort.classes.calls),
             markers=selector.markers_,
             estimate=None if estimate is None else Estimate(**estimate),
             origin=Origin.of(selector, cohort, demonstration),
             preprocessing=Preprocessing.of(selector, cohort),
-            svm=svm,
+            model=model,
             training=Training.of(selector, cohort),
         )
 
@@ -64,11 +71,11 @@ class Panel(Part):
         version = content.get("format") if isinstance(content, dict) else None
         if isinstance(version, int | float) and version > FORMAT:
             raise InputError(
-                f"{path} has format {version}, and this mirlib reads format {FORMAT}. "
+                f"{path} has format {version}, and this mirlib reads up to {FORMAT}. "
                 "A newer mirlib wrote it: upgrade mirlib."
             )
         try:
-            return cls.model_validate(content)
+            return cls.model_validate(from_format_1(content) if version == 1 else content)
         except ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"])) or "its content"
@@ -77,6 +84,9 @@ class Panel(Part):
     def to_json(self) -> str:
         return self.model_dump_json(indent=1) + "\n"
 
+    def save(self, path: str | Path) -> None:
+        write_whole(Path(path).expanduser(), self.to_json().encode())
+
     def standardise(self, levels: ArrayLike) -> np.ndarray:
         """z of log2 `levels`, which are samples x markers. A gap gets the training median."""
         steps = self.preprocessing
@@ -84,23 +94,21 @@ class Panel(Part):
         return (filled - steps.means) / steps.sds
 
     def score(self, z: np.ndarray) -> np.ndarray:
-        """The SVM's score of standardised markers, whether or not they deserve a call."""
-        kernel = np.exp(-self.svm.gamma * cdist(z, self.svm.support_vectors, "sqeuclidean"))
-        # No matrix product: its rounding would depend on the number of samples.
-        return (kernel * self.svm.coefficients).sum(axis=1) + self.svm.intercept
+        """The score of standardised markers, whether or not they deserve a call."""
+        return self.model.score(z)
 
     def distances(self, z: np.ndarray) -> np.ndarray:
         """From each row of `z` to its two nearest training samples, as root mean square SDs."""
-        known = self.standardise(self.training.normal + self.training.cancer)
+        known = self.standardise(np.vstack(self.training.levels))
         return KDTree(known).query(z.clip(-1e6, 1e6), k=2)[0] / np.sqrt(len(self.markers))
 
     def levels(self, label: str) -> pd.DataFrame:
-        """The `normal` or the `cancer` training samples' log2 levels, samples x markers."""
-        return pd.DataFrame(getattr(self.training, label), columns=self.markers)
+        """The log2 levels of one class's training samples, samples x markers."""
+        return pd.DataFrame(self.training.levels[self.classes.index(label)], columns=self.markers)
 
     def fold_changes(self) -> pd.Series:
-        """Each marker's mean log2 level in training, cancer minus normal."""
-        return self.levels("cancer").mean() - self.levels("normal").mean()
+        """Each marker's log2 fold change in training."""
+        return pd.Series(self.training.differences, self.markers)
 
     def description(self) -> str:
         """Where the panel comes from, and what to expect of it."""
@@ -117,13 +125,30 @@ class Panel(Part):
     @model_validator(mode="after")
     def _sizes_agree(self) -> Self:
         steps, training = self.preprocessing, self.training
-        rows = self.svm.support_vectors + training.normal + training.cancer
+        rows = [*self.model.marker_rows(), *chain(*training.levels), training.differences]
         sizes = {len(row) for row in (*rows, steps.medians, steps.means, steps.sds)}
         if sizes | {len(self.markers)} != {len(set(self.markers))}:
             raise ValueError("each row needs one value for each marker, and no marker repeats")
-        if len(self.svm.coefficients) != len(self.svm.support_vectors):
-            raise ValueError("the SVM needs one coefficient for each support vector")
+        if not len(set(self.classes)) == len(self.calls) == len(training.levels):
+            raise ValueError("each class needs a name of its own, a call and training levels")
         return self
+
+
+def _is_reversed(selector: Any, cohort: Cohort) -> bool:
+    """scikit-learn sorts labels, so "normal" is its positive class, and "cancer" is not."""
+    if selector.classes_.tolist() in (cohort.classes.names, cohort.classes.names[::-1]):
+        return selector.classes_[1] == cohort.classes.names[0]
+    levels = cohort.expression[selector.markers_].to_numpy()
+    levels = fill_gaps(levels, selector.detection_.medians[selector.panel_])
+    means = np.array([levels[side].mean(axis=0) for side in (~cohort.outcome.y, cohort.outcome.y)])
+    if np.allclose(selector.class_means_, means) or np.allclose(selector.class_means_, means[::-1]):
+        return not np.allclose(selector.class_means_, means)
+    if selector.classes_.tolist() == [0, 1]:
+        return False
+    raise InputError(
+        f"The selector was fitted on the labels {listed(selector.classes_)}, which do not divide "
+        f"{cohort.name} as its classes do. Fit it on this cohort's own outcome."
+    )
 
 
 def _read_json(path: Path) -> Any:

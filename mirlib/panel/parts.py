@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 from mirlib import __version__
 from mirlib.biology.cancers import tcga_projects
 from mirlib.cohort import Cohort
-from mirlib.errors import InputError
+from mirlib.features.detection import fill_gaps
+from mirlib.features.differential import differences
 from mirlib.panel import profile
-from mirlib.preprocessing import fill_gaps
 
 Rows = Annotated[list[list[float]], Field(min_length=1)]
 
@@ -43,41 +43,15 @@ class Preprocessing(Part):
             ct_limit=cohort.ct_limit,
             references=list(cohort.references),
             had_gaps=bool(cohort.expression[selector.markers_].isna().any(axis=None)),
-            medians=selector.medians_[selector.panel_].tolist(),
+            medians=selector.detection_.medians[selector.panel_].tolist(),
             means=selector.mean_.tolist(),
             sds=selector.scale_.tolist(),
         )
 
 
-class Svm(Part):
-    kernel: Literal["rbf"]
-    C: PositiveFloat
-    gamma: PositiveFloat
-    intercept: float
-    coefficients: list[float]
-    support_vectors: Rows
-
-    @classmethod
-    def of(cls, selector: Any) -> Self:
-        svc: Any = getattr(selector, "classifier_", None)
-        if getattr(selector, "protocol", None) == "paper" or getattr(svc, "kernel", None) != "rbf":
-            raise InputError(
-                "Only a fitted selector with the default protocol and SVM can be saved."
-            )
-        order = np.lexsort(svc.support_vectors_.T)  # the cohort's order would identify the samples
-        return cls(
-            kernel="rbf",
-            C=svc.C,
-            gamma=svc._gamma,
-            intercept=svc.intercept_[0],
-            coefficients=svc.dual_coef_[0, order].tolist(),
-            support_vectors=svc.support_vectors_[order].tolist(),
-        )
-
-
 class Training(Part):
-    normal: Rows  # the markers' log2 levels, one row a sample
-    cancer: Rows
+    levels: list[Rows]  # for each class, the markers' log2 levels, one row a sample
+    differences: list[float]  # each marker's log2 fold change
     profile: dict[str, float]
     shift_limit: PositiveFloat
     scatter_limit: PositiveFloat
@@ -85,13 +59,13 @@ class Training(Part):
     @classmethod
     def of(cls, selector: Any, cohort: Cohort) -> Self:
         markers = cohort.expression[selector.markers_].to_numpy()
-        levels = fill_gaps(markers, selector.medians_[selector.panel_])
-        cancer = cohort.is_cancer.to_numpy(dtype=bool)
+        levels = fill_gaps(markers, selector.detection_.medians[selector.panel_])
+        codes = cohort.outcome.strata.codes
         typical = profile.typical_levels(cohort.expression)
         limits = profile.limits(profile.departures(cohort.expression, typical))
         return cls(
-            normal=sorted(levels[~cancer].tolist()),
-            cancer=sorted(levels[cancer].tolist()),
+            levels=[sorted(levels[codes == code].tolist()) for code in np.unique(codes)],
+            differences=differences(cohort, selector.markers_).fillna(0).tolist(),
             profile=typical.to_dict(),
             shift_limit=limits["shift"],
             scatter_limit=limits["scatter"],
@@ -128,7 +102,8 @@ class Origin(Part):
             patients=cohort.patients.nunique(),
             checksums=sorted(cohort.checksums.values()),
             tcga_projects=tcga_projects(cohort.expression.index),
-            search={
+            search={"selector": type(selector).__name__}
+            | {
                 name: value
                 for name, value in settings
                 if name != "n_jobs" and isinstance(value, str | int | float | list)

@@ -8,13 +8,14 @@ import pandas as pd
 
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
-from mirlib.panel.calls import judge
+from mirlib.features.normalise import total_reads
+from mirlib.outcomes.classes import Classes
+from mirlib.panel.calls import called
 from mirlib.panel.levels import PARTIAL_COUNTS, Assay
 from mirlib.panel.model import Panel
 from mirlib.reading.load import read_source
-from mirlib.reading.normalise import total_reads
 from mirlib.reading.reading import Reading
-from mirlib.reading.wording import listed
+from mirlib.wording import listed
 
 TWO_SCALES = "its values could be linear or logarithms, and the call depends on which. Give --scale"
 
@@ -24,26 +25,31 @@ class Prediction:
     """Every table has one row a sample, in the source's order."""
 
     name: str
-    calls: pd.DataFrame  # score, call (cancer, normal or ""), reason, distance, scale read
+    calls: pd.DataFrame  # score, call ("" if none), reason, distance, scale read
     levels: pd.DataFrame  # the markers, in the panel's log2 units
-    is_cancer: pd.Series  # True, False or None
+    outcome: Any  # the labels, as the panel's classes
     patients: pd.Series
     notes: tuple[str, ...] = ()  # why labels that were asked for are missing
 
     def summary(self) -> list[str]:
         """How the samples were read, how many got a call, and why the others did not."""
         call, scales = self.calls["call"], listed(self.calls["scale"].unique())
-        cancer, normal, none = ((call == value).sum() for value in ("cancer", "normal", ""))
+        words = [*self.outcome.calls[::-1], ""]
+        counts = ", ".join(f"{(call == word).sum()} {word or 'no call'}" for word in words)
         declined = self.calls[call == ""].groupby("reason", sort=False).groups
         return [
-            f"{self.name}, read as {scales}: {cancer} cancer, {normal} normal, {none} no call.",
+            f"{self.name}, read as {scales}: {counts}.",
             *(f"No call for {listed(samples, 10)}: {why}." for why, samples in declined.items()),
             *self.notes,
         ]
 
     def table(self) -> pd.DataFrame:
         """Calls, labels and markers side by side."""
-        label = self.is_cancer.map({True: "cancer", False: "normal"}).fillna("").rename("label")
+        label = pd.Series(
+            np.array([*self.outcome.calls, ""])[self.outcome.strata.codes],
+            self.calls.index,
+            name="label",
+        )
         return pd.concat([self.calls, label, self.levels], axis=1).rename_axis("sample")
 
 
@@ -63,7 +69,7 @@ def predict(panel: Panel, source: Any, **options: Any) -> Prediction:
         reading.name,
         calls,
         found[panel.markers],
-        reading.is_cancer,
+        _as_the_panels(panel, reading.outcome),
         reading.patients,
         reading.obstacles,
     )
@@ -87,7 +93,7 @@ def _on_scale(
         unread = {"score": np.nan, "call": "", "reason": obstacle, "scale": scale}
         return pd.DataFrame(unread | dict.fromkeys(["distance", *markers], np.nan), samples)
     levels = assay.levels(scale, rows, options.get("ct_limit"))
-    calls = judge(assay.panel, levels).assign(scale=scale)
+    calls = called(assay.panel, levels).assign(scale=scale)
     if least := options.get("min_depth"):
         depth = total_reads(assay.values[rows], scale)
         if depth is None:
@@ -128,7 +134,22 @@ def _predict_cohort(panel: Panel, cohort: Cohort) -> Prediction:
             f"({listed(panel.preprocessing.references) or 'none'}). Pass its source instead."
         )
     assay = Assay.of(panel, Reading(cohort.name, cohort.expression, cohort.samples))
-    calls = judge(panel, assay.values).assign(scale=cohort.scale)
+    calls = called(panel, assay.values).assign(scale=cohort.scale)
     return Prediction(
-        cohort.name, calls, assay.values[panel.markers], cohort.is_cancer, cohort.patients
+        cohort.name,
+        calls,
+        assay.values[panel.markers],
+        _as_the_panels(panel, cohort.outcome),
+        cohort.patients,
     )
+
+
+def _as_the_panels(panel: Panel, given: Any) -> Classes:
+    """The labels that are the panel's classes, by name or by call. Others count as no label."""
+    places = {
+        name.casefold(): i for words in (panel.calls, panel.classes) for i, name in enumerate(words)
+    }
+    own = zip(given.names, given.calls, strict=True)
+    codes = [places.get(name.casefold(), places.get(call.casefold())) for name, call in own]
+    labels = pd.Series(np.array([*codes, None])[given.strata.codes], given.values.index)
+    return Classes.of(labels, panel.classes, given.column, panel.calls)

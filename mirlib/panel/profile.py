@@ -7,7 +7,7 @@ For a sample x and the training medians m, over these miRNAs and in log2 units:
 
 import pandas as pd
 
-from mirlib.preprocessing import medians
+from mirlib.features.detection import medians
 
 SIZE = 50
 FEWEST = 10  # with fewer of them in a sample, the two medians are too noisy to judge by

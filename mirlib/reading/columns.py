@@ -9,7 +9,7 @@ from mirlib.reading import headings
 from mirlib.reading.cells import TEXT, is_numeral
 from mirlib.reading.grid import Grid
 from mirlib.reading.orientation import header_row
-from mirlib.reading.wording import listed
+from mirlib.wording import listed
 
 Rows = dict[int, list[str]]  # the text of the rows that are no features, by position
 

@@ -11,7 +11,7 @@ from mirlib.parameters import CohortOptions
 from mirlib.reading.grid import text_grid
 from mirlib.reading.orientation import best_names
 from mirlib.reading.reading import Reading
-from mirlib.reading.wording import listed
+from mirlib.wording import listed
 
 GCT_START = re.compile(r'\s*"?#(1\.[23])[\s",;]*\n')
 CLS_START = re.compile(r"\s*(\d+)\s+(\d+)\s+1\s+#(.*)")

@@ -10,16 +10,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from mirlib.downloads import download, local_copy
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.reading.cells import TEXT, numbers_of, tidy
-from mirlib.reading.downloads import download, local_copy
 from mirlib.reading.files import open_file
 from mirlib.reading.grid import text_grid
 from mirlib.reading.limits import check_limit
 from mirlib.reading.platforms import probe_names, with_platform
 from mirlib.reading.reading import Reading
-from mirlib.reading.wording import listed
+from mirlib.wording import listed
 
 SERIES_URL = "https://ftp.ncbi.nlm.nih.gov/geo/series"
 ACCESSION = re.compile(r"GSE\d+", re.IGNORECASE)

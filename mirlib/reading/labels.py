@@ -9,14 +9,15 @@ from functools import lru_cache
 import pandas as pd
 
 from mirlib.errors import InputError
+from mirlib.outcomes.classes import Classes
 from mirlib.parameters import CohortOptions
 from mirlib.reading import headings, tcga
 from mirlib.reading.cells import is_gap
 from mirlib.reading.reading import Reading
 from mirlib.reading.sheet import find_column
-from mirlib.reading.wording import listed
+from mirlib.wording import listed
 
-Classes = dict[str, bool]  # a label -> whether it is cancer
+Sides = dict[str, bool]  # a label -> whether it is cancer
 _DISEASE = (
     r"(tumou?r(s|al|ous)?|cancer(s|ous)?|malignan(t|cy)|neoplastic|\w*(carcinoma|sarcoma|blastoma)"
     r"|melanoma|lymphoma|leuka?emia|glioma|myeloma|mesothelioma)"
@@ -70,7 +71,7 @@ def with_classes(reading: Reading, options: CohortOptions) -> Reading:
     if options.normal or options.cancer:
         raise InputError(doubt)
     unknown = pd.Series([None] * len(columns), columns.index, dtype=object)
-    return replace(reading, is_cancer=unknown, obstacles=(*reading.obstacles, doubt))
+    return replace(reading, outcome=Classes.of(unknown), obstacles=(*reading.obstacles, doubt))
 
 
 def _columns(reading: Reading) -> pd.DataFrame:
@@ -79,7 +80,7 @@ def _columns(reading: Reading) -> pd.DataFrame:
     return sheet if "sample" in sheet else sheet.assign(sample=sheet.index)
 
 
-def _usable(columns: pd.DataFrame, found: dict[str, Classes]) -> list[str]:
+def _usable(columns: pd.DataFrame, found: dict[str, Sides]) -> list[str]:
     """The columns that hold both classes; failing those, the ones whose heading promises them."""
     if columns.shape[1] == 1:
         return list(found)
@@ -88,7 +89,7 @@ def _usable(columns: pd.DataFrame, found: dict[str, Classes]) -> list[str]:
     return both or [name for name in own if name in headings.CLASS]
 
 
-def _classes(cells: pd.Series, options: CohortOptions) -> Classes:
+def _classes(cells: pd.Series, options: CohortOptions) -> Sides:
     """What a column's labels stand for; nothing, if the options or the words leave that open."""
     labels = [label for label in cells.unique().tolist() if label]
     answers = _ANSWERS if cells.name in _FLAG else {}
@@ -123,7 +124,7 @@ def _matching(labels: list[str], wanted: str) -> list[str]:
     )
 
 
-def _classified(reading: Reading, cells: pd.Series, classes: Classes) -> Reading:
+def _classified(reading: Reading, cells: pd.Series, classes: Sides) -> Reading:
     is_cancer = pd.Series([classes.get(cell) for cell in cells.tolist()], cells.index, dtype=object)
     normal, cancer = (_tally(cells[is_cancer.eq(side)]) for side in (False, True))
     unclassed = {
@@ -131,7 +132,7 @@ def _classified(reading: Reading, cells: pd.Series, classes: Classes) -> Reading
         for sample, cell in cells[is_cancer.isna()].items()
     }
     reading = replace(
-        reading, is_cancer=is_cancer, label_column=str(cells.name), unclassed=unclassed
+        reading, outcome=Classes.of(is_cancer, column=str(cells.name)), unclassed=unclassed
     )
     return reading.noting(f"Classes from {cells.name}. Normal: {normal}. Cancer: {cancer}.")
 

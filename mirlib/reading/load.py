@@ -2,7 +2,6 @@
 
 import difflib
 import os
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,14 +13,14 @@ from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions, checked
 from mirlib.reading import geo
 from mirlib.reading.cells import tidy
+from mirlib.reading.features import with_markers
 from mirlib.reading.files import open_file
 from mirlib.reading.labels import with_classes, with_patients
 from mirlib.reading.named import COHORTS, read_named
-from mirlib.reading.names import clean_name, has_mirna_names, marker_mask
 from mirlib.reading.preparing import prepared
 from mirlib.reading.reading import Reading
 from mirlib.reading.sources import Sheet, read_frame, read_path, with_sheet
-from mirlib.reading.wording import counted, listed
+from mirlib.wording import counted, listed
 
 Source: TypeAlias = str | os.PathLike | pd.DataFrame
 
@@ -38,7 +37,7 @@ def load_cohort(
     reading = read_source(source, sheet, **options)
     if require_labels and reading.obstacles:
         raise InputError(reading.obstacles[0])
-    if require_labels or reading.is_cancer.notna().any():
+    if require_labels or reading.outcome.known.any():
         reading = reading.without(reading.unclassed)
     cohort = prepared(reading, _options(source, sheet, options))
     if require_labels:
@@ -52,7 +51,7 @@ def read_source(source: Source, sheet: Any = None, **options: Any) -> Reading:
     given: Sheet = open_file(Path(chosen.sheet).expanduser()) if chosen.sheet else None
     if isinstance(sheet, pd.DataFrame | pd.Series):
         given = pd.DataFrame(sheet)
-    reading = _excluding(_with_markers(_read(source, chosen, given)), chosen.exclude or [])
+    reading = _excluding(with_markers(_read(source, chosen, given)), chosen.exclude or [])
     reading = replace(reading, scale=chosen.scale or reading.scale)
     return with_patients(with_classes(reading, chosen), chosen)
 
@@ -88,23 +87,6 @@ def _read(source: Source, options: CohortOptions, sheet: Sheet) -> Reading:
         hint = f"Did you mean {close[0]}?" if close else "`mirlib cohorts` lists the names."
         raise InputError(f"There is no file, folder or cohort {source}. {hint}")
     return read_path(path, options, sheet)
-
-
-def _with_markers(reading: Reading) -> Reading:
-    """Plain names for the features, and the controls among them marked."""
-    names = [clean_name(name) for name in reading.values.columns.tolist()]
-    controls = {name for name, ok in zip(names, marker_mask(names), strict=True) if not ok}
-    controls |= set(map(clean_name, reading.controls))
-    values = reading.values.set_axis(names, axis=1)
-    reading = replace(reading, values=values, controls=frozenset(controls))
-    if controls:
-        aside = dict.fromkeys(name or "(no name)" for name in names if name in controls)
-        reading = reading.noting(f"Not miRNAs, so never markers: {listed(aside)}.")
-    if repeats := [n for n, count in Counter(names).items() if count > 1 and n not in controls]:
-        reading = reading.noting(f"Repeats were averaged for {listed(repeats, 3)}.")
-    if not has_mirna_names(names):
-        reading = reading.noting(f"The features have no miRNA names: {listed(names, 3)}.")
-    return reading
 
 
 def _excluding(reading: Reading, names: list[str]) -> Reading:

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mirlib.downloads import fetch, local_copy, registry
 from mirlib.parameters import CohortOptions
 from mirlib.paths import DATA
 from mirlib.reading import tcga
-from mirlib.reading.downloads import fetch, local_copy, registry
 from mirlib.reading.files import open_file
 from mirlib.reading.reading import Reading
 from mirlib.reading.rtcga import read_rtcga

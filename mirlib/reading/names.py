@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from mirlib.reading.mirbase import names_by_accession
+from mirlib.names.mirbase import names_by_accession
 
 _ACCESSION = re.compile(r"MI(MAT)?\d{7}")
 _MIRNA = re.compile(

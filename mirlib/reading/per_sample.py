@@ -12,7 +12,7 @@ from mirlib.errors import InputError
 from mirlib.reading.files import File, Members
 from mirlib.reading.limits import check_limit
 from mirlib.reading.reading import Reading
-from mirlib.reading.wording import counted
+from mirlib.wording import counted
 
 GDC_FILE = re.compile(r"mirnas?\.quantification\.txt(\.gz)?$", re.IGNORECASE)
 RCC_FILE = re.compile(r"\.rcc(\.gz)?$", re.IGNORECASE)

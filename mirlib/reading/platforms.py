@@ -8,7 +8,7 @@ from mirlib.reading.delimited import records
 from mirlib.reading.names import is_mirna, name_merit
 from mirlib.reading.reading import Reading
 from mirlib.reading.sheet import text_table
-from mirlib.reading.wording import listed
+from mirlib.wording import listed
 
 
 def probe_names(name: str, text: str) -> dict[str, str]:

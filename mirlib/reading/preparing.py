@@ -8,13 +8,13 @@ import pandas as pd
 
 from mirlib.cohort import DEPTH, Cohort
 from mirlib.errors import InputError
+from mirlib.features.normalise import CT_LIMIT, normalise, total_reads
 from mirlib.parameters import CohortOptions
 from mirlib.reading import scales
 from mirlib.reading.headings import plain
 from mirlib.reading.names import clean_name
-from mirlib.reading.normalise import CT_LIMIT, normalise, total_reads
 from mirlib.reading.reading import Reading
-from mirlib.reading.wording import counted, listed
+from mirlib.wording import counted, listed
 
 
 def prepared(reading: Reading, options: CohortOptions) -> Cohort:
@@ -90,16 +90,15 @@ def _cohort(reading: Reading, expression: pd.DataFrame, linear: pd.DataFrame, sc
         (table[~failed] if failed.any() else table).set_axis(index).rename_axis(columns="mirna")
         for table in (expression, linear)
     )
-    is_cancer = reading.is_cancer.set_axis(index).rename("is_cancer")
     return Cohort(
         name=reading.name,
         expression=expression,
         linear=linear,
-        is_cancer=is_cancer.astype(bool) if is_cancer.notna().all() else is_cancer,
+        outcome=reading.outcome.set_axis(index),
         patients=reading.patients.set_axis(index).rename("patient"),
         samples=reading.samples.set_axis(index),
         scale=scale,
-        label_column=reading.label_column,
+        aside=reading.aside,
         notes=(*reading.notes, *_losses(reading, gaps[~failed]), *reading.obstacles),
         cautions=reading.cautions,
         left_out=reading.left_out,

@@ -1,13 +1,18 @@
 """What every reader hands on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from mirlib.cohort import Aside
 from mirlib.errors import InputError
+from mirlib.outcomes.base import Outcome
+from mirlib.outcomes.classes import Classes
 from mirlib.reading.limits import check_limit
-from mirlib.reading.wording import listed
+from mirlib.wording import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +28,8 @@ class Reading:
     controls: frozenset[str] = frozenset()  # features that are no miRNAs
     numbered: bool = False  # the source does not name its samples
     obstacles: tuple[str, ...] = ()  # what bars an analysis, but not a look at the file
-    is_cancer: pd.Series = field(default_factory=pd.Series)  # True, False or None
-    label_column: str = ""
+    aside: tuple[Aside, ...] = ()  # the source's other rows and columns
+    outcome: Outcome = Classes.of(pd.Series(dtype=float))
     unclassed: dict[str, str] = field(default_factory=dict)  # sample -> why it is in neither class
     patients: pd.Series = field(default_factory=pd.Series)
     left_out: dict[str, str] = field(default_factory=dict)  # sample -> reason
@@ -43,10 +48,17 @@ class Reading:
     def noting(self, *notes: str) -> "Reading":
         return replace(self, notes=(*self.notes, *notes))
 
+    def setting_aside(self, names: Iterable[str], role: str, why: str) -> "Reading":
+        """Account for rows or columns that are neither samples nor possible markers."""
+        return replace(self, aside=(*self.aside, *(Aside(name, role, why) for name in names)))
+
     def take(self, mask: ArrayLike) -> "Reading":
         """The reading of the samples under this boolean mask."""
-        tables = {n: getattr(self, n) for n in ("values", "samples", "is_cancer", "patients")}
-        return replace(self, **{name: t.loc[mask] for name, t in tables.items() if len(t)})
+        tables = {n: getattr(self, n) for n in ("values", "samples", "patients")}
+        outcome = self.outcome.take(np.asarray(mask)) if len(self.outcome.values) else self.outcome
+        return replace(
+            self, outcome=outcome, **{name: t.loc[mask] for name, t in tables.items() if len(t)}
+        )
 
     def without(self, reasons: dict[str, str]) -> "Reading":
         """Leave out these samples, and record why."""

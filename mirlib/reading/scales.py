@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from mirlib.errors import InputError
+from mirlib.features.normalise import CT_LIMIT, FLOORS, merge_repeats, undetected_ct
 from mirlib.reading.cells import BELOW_DETECTION
-from mirlib.reading.normalise import CT_LIMIT, FLOORS, merge_repeats, undetected_ct
-from mirlib.reading.wording import listed
+from mirlib.wording import listed
 
 HIGHEST_LOG = 50  # no Ct and no log2 level is higher
 RELIABLE_CT = 35

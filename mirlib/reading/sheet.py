@@ -12,7 +12,7 @@ from mirlib.reading.cells import tidy
 from mirlib.reading.delimited import Records
 from mirlib.reading.reading import Reading
 from mirlib.reading.tcga import BARCODE
-from mirlib.reading.wording import counted, listed
+from mirlib.wording import counted, listed
 
 
 def text_table(table: Records) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
+from mirlib.outcomes.classes import Classes
 
 SIMULATED = "This cohort is simulated: no result from it says anything about cancer."
 
@@ -60,11 +61,10 @@ def _cohort(levels: pd.DataFrame, cancer: np.ndarray, patient: np.ndarray, note:
         name="simulated",
         expression=expression,
         linear=2**expression,
-        is_cancer=pd.Series(cancer, index, name="is_cancer"),
+        outcome=Classes.of(pd.Series(cancer, index), column="class"),
         patients=samples["patient"],
         samples=samples,
         scale="log",
-        label_column="class",
         notes=(note,),
         cautions=(SIMULATED,),
     )

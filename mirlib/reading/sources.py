@@ -8,12 +8,12 @@ from typing import TypeAlias
 
 import pandas as pd
 
+from mirlib.downloads import local_copy
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.paths import checksum
 from mirlib.reading import gct, geo, per_sample, sheet
 from mirlib.reading.delimited import records
-from mirlib.reading.downloads import local_copy
 from mirlib.reading.files import File, Members, members, open_file
 from mirlib.reading.grid import Grid, frame_grid, text_grid
 from mirlib.reading.long import read_long
@@ -21,8 +21,8 @@ from mirlib.reading.names import has_mirna_names
 from mirlib.reading.platforms import probe_names, with_platform
 from mirlib.reading.reading import Reading
 from mirlib.reading.table import read_table
-from mirlib.reading.wording import listed
 from mirlib.reading.workbook import data_worksheet, worksheets
+from mirlib.wording import listed
 
 Sheet: TypeAlias = File | pd.DataFrame | None
 _NO_DATA = re.compile(

@@ -20,7 +20,7 @@ from mirlib.reading.grid import Grid
 from mirlib.reading.names import has_mirna_names, is_control, is_mirna, marker_mask
 from mirlib.reading.orientation import header_row, upright
 from mirlib.reading.reading import Reading
-from mirlib.reading.wording import listed
+from mirlib.wording import listed
 
 MOST_COVARIATES = 200
 _NO_FEATURES = (

@@ -12,7 +12,7 @@ from mirlib.errors import InputError
 from mirlib.reading.files import File
 from mirlib.reading.limits import check_limit, check_shape
 from mirlib.reading.names import is_mirna
-from mirlib.reading.wording import listed
+from mirlib.wording import listed
 
 
 def worksheets(file: File) -> dict[str, str]:

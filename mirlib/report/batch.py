@@ -14,7 +14,7 @@ from mirlib import __version__
 from mirlib.errors import InputError, RunError
 from mirlib.paths import write_whole
 from mirlib.report.folder import INDEX, Folder, claim
-from mirlib.report.notebooks import Course
+from mirlib.report.notebooks import NotebookSet
 from mirlib.report.pages import write_page
 from mirlib.report.record import FORMAT
 from mirlib.report.run import RECORD, run_report
@@ -27,7 +27,9 @@ _COLUMNS = ("run", "source", "status", "normal", "cancer", *_MEASURES, "low", "h
 Row = dict[str, Any]
 
 
-def run_batch(course: Course, runs: Mapping[str, Settings], out: Path, again: bool = False) -> None:
+def run_batch(
+    course: NotebookSet, runs: Mapping[str, Settings], out: Path, again: bool = False
+) -> None:
     """Make each run in `out`/NAME. A failure does not stop the rest; it is raised at the end."""
     rows = {name: _blank_row(name, settings) for name, settings in runs.items()}
     seconds: list[float] = []  # of the runs that were neither skipped nor failed
@@ -53,7 +55,7 @@ def _time_left(seconds: list[float], runs: int) -> str:
 
 
 def _attempt(
-    course: Course, settings: Settings, out: Path, again: bool, seconds: list[float]
+    course: NotebookSet, settings: Settings, out: Path, again: bool, seconds: list[float]
 ) -> Row:
     start = time.monotonic()
     try:

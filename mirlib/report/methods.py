@@ -4,15 +4,17 @@ from typing import Any
 
 from mirlib import __version__
 from mirlib.cohort import Cohort
-from mirlib.reading.wording import counted, listed
 from mirlib.validation.assessment import Assessment, Evidence
 from mirlib.validation.permutation import LIGHT_FOLDS
+from mirlib.wording import counted, listed
 
 SCALES = {
     "counts": "read counts",
     "linear": "linear levels",
     "log": "logged levels",
+    "log10": "log10 levels",
     "ct": "qPCR Ct values",
+    "delta_ct": "qPCR delta Ct values",
 }
 
 
@@ -20,22 +22,24 @@ def methods_paragraph(assessment: Assessment) -> str:
     """Plain text, to be adapted for a manuscript."""
     parts = [_data(assessment.cohort)]
     if assessment.fitted:
-        parts.append(_search(assessment.fitted))
+        searched = hasattr(assessment.fitted, "search_")
+        parts.append(_search(assessment.fitted) if searched else _rival(assessment))
     if assessment.evidence:
         parts += [_estimate(assessment.evidence), _permutations(assessment.evidence)]
     else:
         parts.append(f"The panel's error was not estimated. {assessment.reason}")
-    seed = f" with seed {assessment.fitted.random_state}" if assessment.fitted else ""
-    return " ".join([*parts, f"The analysis used mirlib {__version__}{seed}."])
+    return " ".join(
+        [*parts, f"The analysis used mirlib {__version__} with seed {assessment.seed}."]
+    )
 
 
 def _data(cohort: Cohort) -> str:
-    cancer, references = int(cohort.is_cancer.sum()), cohort.references
+    references = cohort.references
     against = f", normalised against {listed(references)}," if references else ""
     left_out = f", after leaving out {counted(len(cohort.left_out), 'sample')}"
     return (
         f"We analysed {counted(cohort.expression.shape[1], 'miRNA')} in "
-        f"{len(cohort) - cancer:,} normal and {cancer:,} cancer samples from "
+        f"{cohort.outcome} from "
         f"{cohort.patients.nunique():,} patients in the cohort “{cohort.name}”"
         f"{left_out if cohort.left_out else ''}. "
         f"The {SCALES[cohort.scale]}{against} were analysed on a log2 scale."
@@ -43,7 +47,7 @@ def _data(cohort: Cohort) -> str:
 
 
 def _search(fitted: Any) -> str:
-    search, svm = fitted.search_, fitted.classifier_
+    search, svm, detected = fitted.search_, fitted.classifier_, fitted.detection_.detected.sum()
     forced = [
         f" {verb} in advance: {listed(names)}."
         for verb, names in (("Included", fitted.force_in), ("Excluded", fitted.force_out))
@@ -51,7 +55,7 @@ def _search(fitted: Any) -> str:
     ]
     return (
         "Any gaps were filled with training medians. A filter based on the signal-to-noise ratio "
-        f"kept {len(fitted.candidates_)} of {counted(fitted.detected_.sum(), 'detected miRNA')}."
+        f"kept {len(fitted.candidates_)} of {counted(detected, 'detected miRNA')}."
         f"{''.join(forced)} Panels of at most {counted(search.largest, 'miRNA')} were "
         "sought by NSGA-II around a leave-one-out support vector machine (SVM), after Mukhopadhyay "
         f"and Maulik (2013) with mirlib's {fitted.protocol} protocol: "
@@ -61,6 +65,16 @@ def _search(fitted: Any) -> str:
         f"The runs' consensus, {counted(len(fitted.markers_), 'marker')}, was standardised and "
         f"classified by an RBF SVM (C = {svm.C:.3g}, gamma = {svm.gamma:.3g}"
         f"{', balanced class weights' if svm.class_weight else ''})."
+    )
+
+
+def _rival(assessment: Assessment) -> str:
+    fitted = assessment.fitted
+    model = "an RBF support vector machine" if hasattr(fitted.classifier_, "gamma") else "its model"
+    return (
+        f"Any gaps were filled with training medians. Of {len(fitted.candidates_)} miRNAs "
+        f"that passed a filter, the method “{assessment.method}” chose {len(fitted.markers_)}, "
+        f"which were standardised and classified by {model}."
     )
 
 
@@ -79,7 +93,7 @@ def _permutations(evidence: Evidence) -> str:
     test = evidence.permutation
     stopped = "" if test.significant else ", stopping once it could not reach p = 0.05"
     return (
-        f"A permutation test compared the {LIGHT_FOLDS}-fold AUC of a single-run search on "
+        f"A permutation test compared the {LIGHT_FOLDS}-fold AUC of one run of the procedure on "
         f"{test.n_samples:,} samples with that on {counted(len(test.shuffled), 'shuffle')} of the "
         f"labels between patients and within pairs{stopped}."
     )

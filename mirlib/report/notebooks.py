@@ -29,7 +29,7 @@ class Notebook:
 
 
 @dataclass(frozen=True)
-class Course:
+class NotebookSet:
     """The notebooks that a run is asked for, and how they were chosen."""
 
     notebooks: list[Notebook]
@@ -37,7 +37,7 @@ class Course:
     folder: Path | None = None
 
     @classmethod
-    def of(cls, folder: Path | None = None, only: Sequence[str] = ()) -> "Course":
+    def of(cls, folder: Path | None = None, only: Sequence[str] = ()) -> "NotebookSet":
         return cls(select(find(folder), only), bool(only), folder)
 
     def arguments(self, names: list[str]) -> list[str]:

@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 
 from mirlib import quality
+from mirlib.outcomes.measures import HEADLINE
 from mirlib.reading.named import COHORTS
 from mirlib.reading.simulated import SIMULATED
-from mirlib.reading.wording import listed
 from mirlib.report.methods import methods_paragraph
+from mirlib.report.record import class_counts
 from mirlib.report.text import Prose, fill
 from mirlib.splits import patient_counts
 from mirlib.validation.assessment import Assessment, Evidence
-from mirlib.validation.intervals import HEADLINE, with_interval
 from mirlib.validation.stability import POOR
 from mirlib.validation.verdict import better_rivals, rivals_verdict
+from mirlib.wording import listed, with_interval
 
 FORMAT = 1
 SMALL_CLASS = 20  # patients
@@ -28,7 +29,7 @@ def cautions(assessment: Assessment, source: str | None = None) -> list[str]:
     cohort, named = assessment.cohort, source in COHORTS
     sentences = [STAND_IN] if named and SIMULATED not in cohort.cautions else []
     sentences += quality.cautions(cohort)
-    fewest = min(patient_counts(cohort.is_cancer, cohort.patients))
+    fewest = min(patient_counts(cohort.outcome.strata, cohort.patients).values())
     if assessment.evidence and fewest < SMALL_CLASS:
         sentences.append(
             f"The smaller class has only {fewest} patients: go by the intervals, not the estimates."
@@ -47,8 +48,8 @@ def summary(assessment: Assessment, source: str | None = None) -> dict[str, Any]
     return {
         "format": FORMAT,
         "cohort": cohort.name,
-        "normal": int((~cohort.is_cancer).sum()),
-        "cancer": int(cohort.is_cancer.sum()),
+        **class_counts(cohort),
+        "method": assessment.method,
         "patients": cohort.patients.nunique(),
         "markers": markers.index.tolist(),
         "directions": markers["direction"].to_dict(),
@@ -84,16 +85,21 @@ def bullets(sentences: list[Any]) -> Prose:
 
 def _marker_line(assessment: Assessment) -> Prose:
     directions = assessment.markers.groupby("direction").groups
-    words = {"up": "higher", "down": "lower"}
+    words, positive = {"up": "higher", "down": "lower"}, assessment.cohort.classes.names[1]
     parts = [
-        fill("{names} ({word} in cancer)", names=list(directions[direction]), word=word)
+        fill(
+            "{names} ({word} in {side})",
+            names=list(directions[direction]),
+            word=word,
+            side=positive,
+        )
         for direction, word in words.items()
         if direction in directions
     ]
     template = (
         "**Markers:** {markers}."
         if assessment.found
-        else "**Do not rely on these markers.** The search returns a panel for any data: {markers}."
+        else "**Do not rely on these markers.** Any data gives some panel: {markers}."
     )
     return fill(template, markers=Prose("; ".join(parts)))
 
@@ -101,7 +107,7 @@ def _marker_line(assessment: Assessment) -> Prose:
 def _rival_line(evidence: Evidence, found: bool) -> Prose:
     doubt = "" if found else " With nothing found, this order means little."
     verdict = rivals_verdict(evidence.league)
-    return fill("**Against simpler methods:** {verdict}{doubt}", verdict=verdict, doubt=doubt)
+    return fill("**Against other methods:** {verdict}{doubt}", verdict=verdict, doubt=doubt)
 
 
 def _panel_cautions(assessment: Assessment) -> list[str]:
@@ -115,7 +121,7 @@ def _panel_cautions(assessment: Assessment) -> list[str]:
             )
         elif len(rare := share.index[share < 0.5]):
             sentences.append(f"Fewer than half of the folds chose {listed(rare)}.")
-    if assessment.fitted and (assessment.fitted.force_in or assessment.fitted.force_out):
+    if any(getattr(assessment.fitted, name, None) for name in ("force_in", "force_out")):
         sentences.append(
             "Markers were forced in or out. If these samples suggested which, then the estimate "
             "and the p-value are too good."

@@ -38,12 +38,17 @@ def same_analysis(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
     return all(one.get(part) == other.get(part) for part in _DECIDING)
 
 
+def class_counts(cohort: Cohort) -> dict[str, Any]:
+    """The classes and their samples. Of two, `normal` counts the first and `cancer` the second."""
+    counts = cohort.classes.counts
+    normal, cancer = counts.values() if len(counts) == 2 else (None, None)
+    return {"classes": list(counts), "samples": len(cohort), "normal": normal, "cancer": cancer}
+
+
 def _cohort(cohort: Cohort) -> dict[str, Any]:
-    cancer = int(cohort.is_cancer.sum())
     return {
         "name": cohort.name,
-        "normal": len(cohort) - cancer,
-        "cancer": cancer,
+        **class_counts(cohort),
         "patients": cohort.patients.nunique(),
         "mirnas": cohort.expression.shape[1],
         "scale": cohort.scale,

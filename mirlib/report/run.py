@@ -13,7 +13,7 @@ from mirlib.paths import write_whole
 from mirlib.reading.load import load_cohort
 from mirlib.report.folder import Folder, claim
 from mirlib.report.kernels import execute
-from mirlib.report.notebooks import ON_REQUEST, OVERVIEW, SLOWEST, Course, number
+from mirlib.report.notebooks import ON_REQUEST, OVERVIEW, SLOWEST, NotebookSet, number
 from mirlib.report.pages import write_report
 from mirlib.report.record import command, describe, same_analysis
 from mirlib.report.settings import Settings
@@ -24,7 +24,7 @@ MOST_LANES = 4  # notebooks side by side; each may start a worker on every core
 LARGE_COHORT = 4_000_000  # values; beyond it one notebook at a time, to bound the memory
 
 
-def run_report(course: Course, settings: Settings, out: Path, again: bool = False) -> bool:
+def run_report(course: NotebookSet, settings: Settings, out: Path, again: bool = False) -> bool:
     """Bring the report in `out` up to date; False if it was. A failure leaves the old one whole."""
     record = describe(settings, load_cohort(settings.parameters.source, **settings.cohort_options))
     wanted = {notebook.name: notebook.checksum for notebook in course.notebooks}
@@ -45,7 +45,7 @@ def run_report(course: Course, settings: Settings, out: Path, again: bool = Fals
     return True
 
 
-def _kept(folder: Folder, course: Course, is_current: bool) -> dict[str, str]:
+def _kept(folder: Folder, course: NotebookSet, is_current: bool) -> dict[str, str]:
     """The earlier run's notebooks that stay. A report never mixes two analyses."""
     wanted = {notebook.name for notebook in course.notebooks}
     others = {n: sha for n, sha in folder.record().get("notebooks", {}).items() if n not in wanted}
@@ -59,7 +59,7 @@ def _kept(folder: Folder, course: Course, is_current: bool) -> dict[str, str]:
     return others
 
 
-def _carry_over(folder: Folder, kept: dict[str, str], course: Course) -> None:
+def _carry_over(folder: Folder, kept: dict[str, str], course: NotebookSet) -> None:
     """Copy the kept notebooks and their files into the draft. A file's number tells its owner."""
     numbers = {number(name) for name in kept}
     redone = {notebook.number for notebook in course.notebooks} - numbers
@@ -70,7 +70,7 @@ def _carry_over(folder: Folder, kept: dict[str, str], course: Course) -> None:
             shutil.copyfile(folder.path / name, folder.draft / name)
 
 
-def _execute(course: Course, settings: Settings, draft: Path, lanes: int) -> None:
+def _execute(course: NotebookSet, settings: Settings, draft: Path, lanes: int) -> None:
     with workers(scheduler=settings.parameters.scheduler):
         pass  # an unusable cluster is refused before any notebook starts
     values = settings.given | {"out": str(draft.resolve())}
@@ -85,6 +85,6 @@ def _execute(course: Course, settings: Settings, draft: Path, lanes: int) -> Non
 
 
 def _lanes(settings: Settings, cohort: dict[str, Any]) -> int:
-    is_large = (cohort["normal"] + cohort["cancer"]) * cohort["mirnas"] > LARGE_COHORT
+    is_large = cohort["samples"] * cohort["mirnas"] > LARGE_COHORT
     is_limited = (settings.parameters.n_jobs or -1) > 0
     return 1 if is_large or is_limited else min(joblib.cpu_count(), MOST_LANES)

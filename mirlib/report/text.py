@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from mirlib.wording import joined
+
 _MARKUP = re.compile(r"[&<>\\`*_\[\]$|~#{}!\r\n]|:(?=//)|(?<=www)\.|@")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 
@@ -19,8 +21,7 @@ class _Filler(string.Formatter):
         if isinstance(value, Prose):
             return value
         if pd.api.types.is_list_like(value):
-            *rest, last = [self.format_field(item, format_spec) for item in value] or ["none"]
-            return f"{', '.join(rest)} and {last}" if rest else last
+            return joined(self.format_field(item, format_spec) for item in value)
         text = format(value, format_spec)
         escaped = _MARKUP.sub(lambda match: f"&#{ord(match[0])};", text)
         # MathJax reads the page after entities are decoded, but never across an element.

@@ -1,4 +1,4 @@
-"""Judge panels by leave-one-out. A batch of panels is a boolean matrix, panels x candidates."""
+"""Score panels by leave-one-out. A batch of panels is a boolean matrix, panels x candidates."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,13 +7,13 @@ import numpy as np
 from sklearn.base import clone
 
 from mirlib.compiled import jit
-from mirlib.selection.base import cancer_score
+from mirlib.outcomes.classes import positive_score
 from mirlib.svm.kernel import rbf_kernel
 from mirlib.svm.loo import loo_margins
 
 
 @dataclass(frozen=True)
-class Judge:
+class Fitness:
     """The samples that a run learns from, and the classifier that it wraps."""
 
     levels: np.ndarray  # candidates x samples, scaled
@@ -37,13 +37,13 @@ class Judge:
     def _refitted(self, X: np.ndarray) -> list[float]:
         others = ~np.eye(len(X), dtype=bool)
         return [
-            cancer_score(clone(self.classifier).fit(X[rest], self.y[rest]), X[~rest])[0]
+            positive_score(clone(self.classifier).fit(X[rest], self.y[rest]), X[~rest])[0]
             for rest in others
         ]
 
 
 def as_levels(X: np.ndarray) -> np.ndarray:
-    """Samples x candidates as `Judge.levels`.
+    """Samples x candidates as `Fitness.levels`.
 
     Rounding to single precision drops the last bits, which may differ between processors and
     would flip a tie, and with it the whole course of a search.

@@ -44,7 +44,7 @@ def true_front(selector: Any, run: int = 0, most: int = 3) -> pd.DataFrame:
     search, searched = selector.search_, selector.runs_[run]
     panels = all_panels(search, most)
     batches = np.array_split(panels, len(panels) // BATCH + 1)
-    objectives = np.vstack([search.evaluate(searched.judge, batch) for batch in batches])
+    objectives = np.vstack([search.evaluate(searched.fitness, batch) for batch in batches])
     best = moocore.is_nondominated(objectives, keep_weakly=True)
     found = (panels[best, None] == searched.panels).all(axis=2).any(axis=1)
     table = _described(selector, panels[best], objectives[best]).assign(found=found)

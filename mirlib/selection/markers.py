@@ -6,41 +6,34 @@ import numpy as np
 import pandas as pd
 
 from mirlib.cohort import Cohort
-from mirlib.preprocessing import fill_gaps, strongest
-from mirlib.selection.base import standardised
-from mirlib.selection.robust import class_residuals
-
-
-def fold_changes(cohort: Cohort, names: list[str]) -> pd.Series:
-    """Mean log2 level in cancer minus that in normal samples, before any standardising."""
-    levels = cohort.expression[names]
-    return levels[cohort.is_cancer].mean() - levels[~cohort.is_cancer].mean()
+from mirlib.features.differential import FOLD_CHANGE, differences, mirna_table
+from mirlib.features.ranking import class_residuals, standardised, strongest
 
 
 def marker_table(selector: Any, cohort: Cohort, test: Cohort | None = None) -> pd.DataFrame:
     """The second paper's Table III, for a selector fitted on `cohort`."""
-    change = fold_changes(cohort, selector.markers_)
+    markers = selector.markers_
     table = pd.DataFrame(
-        {
-            "direction": np.where(change > 0, "up", "down"),
-            "frequency": selector.frequency_.to_numpy()[selector.panel_],
-            "log2_fold_change": change,
-        }
+        {"direction": np.where(differences(cohort, markers) > 0, "up", "down")}, markers
     )
-    if test is not None:
-        table["log2_fold_change_test"] = fold_changes(test, selector.markers_)
+    if hasattr(selector, "frequency_"):
+        table["frequency"] = selector.frequency_.to_numpy()[selector.panel_]
+    if not cohort.standardised:
+        table[FOLD_CHANGE] = mirna_table(cohort).loc[markers, FOLD_CHANGE]
+        if test is not None:
+            table["log2_fold_change_test"] = differences(test, markers)
     return table.rename_axis("mirna")
 
 
 def stand_ins(selector: Any, cohort: Cohort, most: int = 3) -> pd.DataFrame:
     """For each marker, the detected miRNAs outside the panel that follow it most closely.
 
-    `correlation` is over all samples, so unrelated miRNAs that both change in cancer score high.
+    `correlation` is over all samples, so unrelated miRNAs that both follow the class score high.
     `within_classes` leaves that out, and is high only for miRNAs that really move together.
     """
-    X = fill_gaps(cohort.expression.to_numpy(), selector.medians_)
-    y, names = cohort.is_cancer.to_numpy(dtype=bool), cohort.expression.columns
-    others = np.flatnonzero(selector.detected_ & ~selector.get_support())
+    X = selector.detection_.filled(cohort.expression.to_numpy())
+    y, names = cohort.outcome.strata.codes, cohort.expression.columns
+    others = np.flatnonzero(selector.detection_.detected & ~selector.get_support())
     overall, within = (
         standardised(levels[:, selector.panel_]).T @ standardised(levels[:, others]) / (len(y) - 1)
         for levels in (X, class_residuals(X, y))

@@ -7,7 +7,7 @@ of a ridge regression on the labels (a linear least-squares SVM).
 
 import numpy as np
 
-from mirlib.preprocessing import strongest
+from mirlib.features.ranking import strongest
 
 RIDGE = 1.0  # as if each standardised miRNA were measured with as much noise again
 

@@ -12,8 +12,9 @@ from sklearn.dummy import DummyClassifier
 from sklearn.svm import SVC
 
 from mirlib.errors import InputError
+from mirlib.features.ranking import snr_filter
+from mirlib.names.matching import find_columns
 from mirlib.parallel import parallel_map
-from mirlib.preprocessing import find_columns, snr_filter, standardise_samples
 from mirlib.selection import paper, robust
 from mirlib.selection.base import PanelClassifier, smooth_svm
 from mirlib.selection.search import Search
@@ -104,7 +105,7 @@ class MOGASelector(PanelClassifier):
             build = partial(paper.PaperSearch, largest=len(columns))
             settings = {"population": 50, "generations": 100, "mutation": 0.1, "subsample": len(y)}
         else:
-            trust = robust.trust(X, y, self.detected_)
+            trust = robust.trust(X, y, self.detection_.detected)
             passed = robust.shortlist(X[:, pool], y, trust[pool], self.max_markers)
             columns = np.r_[forced, pool[passed]]
             largest = min(self.max_markers, len(columns))
@@ -123,19 +124,14 @@ class MOGASelector(PanelClassifier):
             raise InputError(f"{self._names()[both[0]]} is in both force_in and force_out.")
         if self.protocol == "robust" and len(forced) > self.max_markers:
             raise InputError(f"force_in has {len(forced)} miRNAs: raise max_markers to hold them.")
-        allowed = np.flatnonzero(self.detected_ | self.prefiltered)
+        allowed = np.flatnonzero(self.detection_.detected | self.prefiltered)
         free = np.setdiff1d(allowed, np.r_[forced, barred])
         if not len(free):
             raise InputError("force_in and force_out leave no detected miRNA to choose from.")
         return forced, free
 
-    def _prepare(self, X: np.ndarray) -> np.ndarray:
-        filled = super()._prepare(X)
-        if self.protocol != "paper" or self.prefiltered or self.detected_.sum() < 3:
-            return filled
-        # Only detected miRNAs: an all-zero column would come to carry each sample's mean and SD.
-        filled[:, self.detected_] = standardise_samples(filled[:, self.detected_])
-        return filled
+    def prepared(self, X: np.ndarray) -> np.ndarray:
+        return self.detection_.filled(X, self.protocol == "paper" and not self.prefiltered)
 
     def _classifier(self) -> Any:
         if not len(self.panel_):

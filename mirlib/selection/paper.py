@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mirlib.selection.base import standardised
-from mirlib.selection.fitness import Judge, as_levels
+from mirlib.features.ranking import standardised
+from mirlib.selection.fitness import Fitness, as_levels
 from mirlib.selection.search import Run, Search
 from mirlib.splits import subsample
 
@@ -14,10 +14,10 @@ GAMMA = 1.0  # over the panel's size
 class PaperSearch(Search):
     """A chromosome is a bit for each candidate, then ten bits v with C = 100 (v + 1) / 1024."""
 
-    def judge(self, rng: np.random.Generator) -> Judge:
+    def fitness(self, rng: np.random.Generator) -> Fitness:
         rows = subsample(self.y, self.subsample, rng)
         levels = as_levels(standardised(self.X)[rows])
-        return Judge(levels, self.y[rows], np.ones(len(rows)), enough=0.0)
+        return Fitness(levels, self.y[rows], np.ones(len(rows)), enough=0.0)
 
     def spawn(self, size: int, rng: np.random.Generator) -> np.ndarray:
         return rng.integers(2, size=(size, len(self.candidates) + C_BITS), dtype=bool)

@@ -5,12 +5,14 @@ each class has half of the cost. Matrices are samples x miRNAs, standardised.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from functools import partial
+from types import SimpleNamespace
+from typing import Any, Self
 
 import numpy as np
 from scipy.optimize import linprog
 
-from mirlib.preprocessing import strongest
+from mirlib.features.ranking import strongest
 from mirlib.selection.rivals import Rival, class_weights
 from mirlib.splits import deal, subsample
 
@@ -106,8 +108,13 @@ class LassoSVM(Rival):
                 scores[held] = self._solve(Z[~held], y[~held], penalty).decision_function(Z[held])
         return float(class_weights(y) @ np.clip(1 - np.where(y, scores, -scores), 0, 2))
 
-    def _classifier(self) -> Hyperplane:
-        return self.plane_
+    def _classifier(self) -> Any:
+        is_whole = len(self.panel_) == len(self.plane_.weights)
+        return (
+            self.plane_
+            if is_whole
+            else SimpleNamespace(fit=partial(self._solve, penalty=self.penalty_))
+        )
 
 
 class ScadSVM(LassoSVM):

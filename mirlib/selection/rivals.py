@@ -12,8 +12,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path
 
 from mirlib.errors import InputError
-from mirlib.preprocessing import snr, strongest
-from mirlib.selection.base import PanelClassifier, spread, standardised
+from mirlib.features.ranking import snr, spread, standardised, strongest
+from mirlib.selection.base import PanelClassifier
 
 N_CANDIDATES = 100
 
@@ -22,7 +22,7 @@ class Rival(PanelClassifier):
     """Keeps the `candidates_`, best |SNR| first. Subclasses say how to `_pick` among them."""
 
     def _choose(self, X: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:
-        allowed = np.flatnonzero(self.detected_)
+        allowed = np.flatnonzero(self.detection_.detected)
         self.candidates_ = allowed[strongest(snr(X[:, allowed], y), N_CANDIDATES)]
         return self.candidates_[self._pick(standardised(X[:, self.candidates_]), y, patients)]
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mirlib.errors import InputError
-from mirlib.preprocessing import snr, strongest
-from mirlib.selection.base import SMOOTH_C, SMOOTH_GAMMA, standardised
-from mirlib.selection.fitness import Judge, as_levels
+from mirlib.features.ranking import class_residuals, snr, standardised, strongest
+from mirlib.selection.base import SMOOTH_C, SMOOTH_GAMMA
+from mirlib.selection.fitness import Fitness, as_levels
 from mirlib.selection.merging import best_together
 from mirlib.selection.search import Run, Search
 from mirlib.splits import subsample
@@ -56,22 +56,17 @@ def shortlist(X: np.ndarray, y: np.ndarray, trusted: np.ndarray, largest: int) -
     return ranked[kept[:wanted]]
 
 
-def class_residuals(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Each value less the mean of its class."""
-    return X - np.where(y[:, None], X[y].mean(axis=0), X[~y].mean(axis=0))
-
-
 @dataclass(frozen=True)
 class RobustSearch(Search):
     """A chromosome is a bit for each candidate."""
 
     trust: np.ndarray  # scales each candidate, so that a doubtful one moves the SVM less
 
-    def judge(self, rng: np.random.Generator) -> Judge:
+    def fitness(self, rng: np.random.Generator) -> Fitness:
         rows = self._draw(rng)
         y = self.y[rows]
         balanced = len(y) / (2 * np.where(y, y.sum(), (~y).sum()))
-        return Judge(as_levels(self._scaled()[rows]), y, balanced, enough=1.0)
+        return Fitness(as_levels(self._scaled()[rows]), y, balanced, enough=1.0)
 
     def spawn(self, size: int, rng: np.random.Generator) -> np.ndarray:
         """Panels of every size, in which better-ranked candidates are more likely."""

@@ -9,7 +9,7 @@ import numpy as np
 from deap.base import Toolbox
 
 from mirlib.metrics import call_metrics
-from mirlib.selection.fitness import Judge
+from mirlib.selection.fitness import Fitness
 from mirlib.selection.nsga2 import breed, evolve
 
 
@@ -25,7 +25,7 @@ class Run:
     score: float  # the balanced accuracy that leave-one-out claims for it
     history: list[np.ndarray]  # each generation's objectives
     evaluations: int
-    judge: Judge
+    fitness: Fitness
 
 
 @dataclass(frozen=True)
@@ -47,30 +47,32 @@ class Search(ABC):
 
     def run(self, seed: int) -> Run:
         rng = np.random.default_rng(seed)
-        judge = replace(self.judge(rng), classifier=self.classifier)
-        found = evolve(self.toolbox(judge, rng), self.population, self.generations, rng)
+        fitness = replace(self.fitness(rng), classifier=self.classifier)
+        found = evolve(self.toolbox(fitness, rng), self.population, self.generations, rng)
         panels, C, _ = self.decode(found.chromosomes)
-        best = int(np.lexsort((found.objectives[:, 2], -self.merit(found.objectives, judge.y)))[0])
+        best = int(
+            np.lexsort((found.objectives[:, 2], -self.merit(found.objectives, fitness.y)))[0]
+        )
         C, gamma = self.final_svm(panels, C)
-        right = judge.margins(panels[[best]], C[[best]], gamma[[best]])[0] > 0
-        score = call_metrics(judge.y, judge.y == right)["balanced_accuracy"]
+        right = fitness.margins(panels[[best]], C[[best]], gamma[[best]])[0] > 0
+        score = call_metrics(fitness.y, fitness.y == right)["balanced_accuracy"]
         chosen = self.candidates[panels[best]]
         return Run(
             panels, found.objectives, best, chosen, C[best], score, found.history,
-            found.evaluations, judge,
+            found.evaluations, fitness,
         )  # fmt: skip
 
-    def toolbox(self, judge: Judge, rng: np.random.Generator) -> Toolbox:
+    def toolbox(self, fitness: Fitness, rng: np.random.Generator) -> Toolbox:
         mate = partial(breed, crossover=self.crossover, mutation=self.mutation, rng=rng)
         toolbox = Toolbox()
         toolbox.register("spawn", lambda size: self.repair(self.spawn(size, rng), rng))
         toolbox.register("vary", lambda parents: self.repair(mate(parents), rng))
-        toolbox.register("evaluate", self.evaluate, judge)
+        toolbox.register("evaluate", self.evaluate, fitness)
         return toolbox
 
-    def evaluate(self, judge: Judge, chromosomes: np.ndarray) -> np.ndarray:
+    def evaluate(self, fitness: Fitness, chromosomes: np.ndarray) -> np.ndarray:
         panels, C, gamma = self.decode(chromosomes)
-        return judge.objectives(panels, self.loss(judge.margins(panels, C, gamma)))
+        return fitness.objectives(panels, self.loss(fitness.margins(panels, C, gamma)))
 
     def repair(self, chromosomes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Set the forced bits, give an empty panel a random miRNA, and thin out a full one."""
@@ -90,7 +92,7 @@ class Search(ABC):
         return np.mean([run.panels[run.best] for run in runs], axis=0)
 
     @abstractmethod
-    def judge(self, rng: np.random.Generator) -> Judge:
+    def fitness(self, rng: np.random.Generator) -> Fitness:
         """One run's samples and SVM."""
 
     @abstractmethod

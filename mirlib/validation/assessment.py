@@ -7,10 +7,10 @@ import pandas as pd
 
 from mirlib.cache import cached
 from mirlib.cohort import Cohort
-from mirlib.selection.base import fit_cohort
+from mirlib.procedure import fit_cohort
 from mirlib.selection.markers import marker_table
 from mirlib.splits import too_few_for_folds
-from mirlib.validation.comparison import DEFAULT, league_table, rivals
+from mirlib.validation.comparison import league_table
 from mirlib.validation.nested import Nested, nested_validation
 from mirlib.validation.permutation import PermutationTest, permutation_test
 from mirlib.validation.stability import nogueira_index, selection_frequency
@@ -21,16 +21,18 @@ from mirlib.validation.verdict import chance_verdict, passed
 class Evidence:
     nested: Nested
     permutation: PermutationTest
-    league: pd.DataFrame  # a `league_table` of the search and its rivals
+    league: pd.DataFrame  # a `league_table` of the run's method and its rivals
 
     @property
     def stability(self) -> float:
-        return nogueira_index(self.nested.panels, self.nested.n_mirnas)
+        return nogueira_index(self.nested.panels, len(self.nested.mirnas))
 
 
 @dataclass(frozen=True)
 class Assessment:
     cohort: Cohort
+    method: str  # the name of the way in which the panel was chosen
+    seed: int
     fitted: Any  # the selector, fitted on the whole cohort; None if a class has a single sample
     evidence: Evidence | None
     reason: str | None  # why there is no evidence
@@ -60,24 +62,26 @@ class Assessment:
 
 
 def assess(
-    selector: Any,
+    methods: dict[str, Any],
     cohort: Cohort,
     folds: int = 5,
     repeats: int = 2,
     permutations: int = 99,
     seed: int = 0,
 ) -> Assessment:
-    """Fit a `MOGASelector` on `cohort`, and test it against chance and against its rivals.
+    """Fit the first of `methods` on `cohort`, and test it against chance and against the others.
 
     Every slow step is `cached`, so whatever another notebook has done is not done again.
     """
-    can_fit = min(cohort.is_cancer.sum(), (~cohort.is_cancer).sum()) >= 2
-    fitted = cached(fit_cohort, selector, cohort) if can_fit else None
-    if reason := too_few_for_folds(cohort.is_cancer, cohort.patients):
-        return Assessment(cohort, fitted, None, reason)
+    strata, (method, selector) = cohort.outcome.strata, next(iter(methods.items()))
+    fitted = cached(fit_cohort, selector, cohort) if strata.value_counts().min() >= 2 else None
+    if reason := too_few_for_folds(strata, cohort.patients):
+        return Assessment(cohort, method, seed, fitted, None, reason)
     runs = {
         name: cached(nested_validation, contender, cohort, folds, repeats, seed)
-        for name, contender in {DEFAULT: selector, **rivals(selector.max_markers, seed)}.items()
+        for name, contender in methods.items()
     }
     test = cached(permutation_test, selector, cohort, permutations, seed)
-    return Assessment(cohort, fitted, Evidence(runs[DEFAULT], test, league_table(runs)), None)
+    return Assessment(
+        cohort, method, seed, fitted, Evidence(runs[method], test, league_table(runs)), None
+    )

@@ -6,38 +6,13 @@ import numpy as np
 import pandas as pd
 
 from mirlib.cohort import Cohort
-from mirlib.selection.penalised import LassoSVM, ScadSVM
-from mirlib.selection.rivals import (
-    AllCandidates,
-    LassoPathSelector,
-    RankSumSelector,
-    SNRSelector,
-    TTestSelector,
-)
-from mirlib.validation.intervals import advantage, estimate, held_out, with_interval
+from mirlib.outcomes.measures import estimate
+from mirlib.procedure import scored
 from mirlib.validation.nested import Nested
 from mirlib.validation.randomisation import Randomisation, randomisation_test
+from mirlib.wording import with_interval
 
-DEFAULT, PAPER = "robust search", "paper's search"
 TABLE_II = ["sensitivity", "specificity", "accuracy", "auc", "f1"]
-
-
-def rivals(n_markers: int, seed: int = 0) -> dict[str, Any]:
-    """Every rival, unfitted. The first four choose `n_markers`; the others set their own size."""
-    return {
-        "SNR": SNRSelector(n_markers),
-        "t-test": TTestSelector(n_markers),
-        "rank-sum": RankSumSelector(n_markers),
-        "lasso path": LassoPathSelector(n_markers),
-        "LASSO SVM": LassoSVM(seed),
-        "SCAD SVM": ScadSVM(seed),
-        "all candidates": AllCandidates(),
-    }
-
-
-def scored(fitted: Any, test: Cohort) -> pd.DataFrame:
-    """`fitted`'s scores on `test`, in the form that `estimate` takes."""
-    return held_out(test.is_cancer, fitted.decision_function(test.expression), test.patients)
 
 
 def table_ii(selectors: dict[str, Any], test: Cohort) -> pd.DataFrame:
@@ -76,9 +51,10 @@ def randomisation_table(tests: dict[str, Randomisation]) -> pd.DataFrame:
 def league_table(runs: dict[str, Nested]) -> pd.DataFrame:
     """A row for each selector: mean size, nested estimates, and its `advantage` over the first."""
     first = next(iter(runs.values()))
+    advantage = first.outcome.advantage
     rows = {
         name: {"markers": np.mean([len(panel) for panel in run.panels])}
-        | _flat(run.estimate, ["balanced_accuracy", "auc"])
+        | _flat(run.estimate, [first.outcome.headline[0], *{"auc"} & {*first.outcome.headline}])
         | _flat(pd.DataFrame({"advantage": advantage(run.scores, first.scores)}).T, ["advantage"])
         for name, run in runs.items()
     }

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from mirlib.cohort import Cohort
+from mirlib.features.detection import Detection
 from mirlib.parallel import parallel_map
-from mirlib.preprocessing import cancer_mask, detected, fill_gaps, medians, snr_filter
 from mirlib.reading.simulated import simulate
 from mirlib.validation.nested import Nested, nested_validation
-from mirlib.validation.permutation import LIGHT_FOLDS, lighter, smaller
+from mirlib.validation.permutation import LIGHT_FOLDS, single_run, subsampled
 
 HONEST = "honest"
 LEAKS = ("filter before the split", "the search's own fitness", "a patient on both sides")
@@ -25,9 +25,7 @@ def with_repeats(cohort: Cohort, times: int, seed: int = 0, error: float = 0.3) 
     jitter = np.random.default_rng([seed, 2]).normal(0, error, copies.expression.shape)
     levels = copies.expression + jitter * cohort.expression.std().to_numpy()
     names = [f"{name}-{copy + 1}" for name in cohort.expression.index for copy in range(times)]
-    tables = {"expression": levels, "linear": 2**levels}
-    tables |= {name: getattr(copies, name) for name in ("is_cancer", "patients", "samples")}
-    return replace(copies, **{name: table.set_axis(names) for name, table in tables.items()})
+    return copies.with_levels(levels).renamed(names)
 
 
 def repeated_noise(seed: int = 0) -> Cohort:
@@ -37,10 +35,9 @@ def repeated_noise(seed: int = 0) -> Cohort:
 
 def filtered_first(cohort: Cohort) -> Cohort:
     """`cohort` after the SNR filter has seen every sample's label, as in the second paper."""
-    X, y = cohort.expression.to_numpy(), cancer_mask(cohort.is_cancer)
-    allowed = np.flatnonzero(detected(X, y))
-    kept = allowed[snr_filter(fill_gaps(X, medians(X))[:, allowed], y)]
-    return replace(cohort, expression=cohort.expression.iloc[:, kept])
+    X, y = cohort.expression.to_numpy(), cohort.outcome.y
+    detection = Detection.learn(X, y)
+    return cohort.with_levels(cohort.expression.iloc[:, detection.filtered(detection.filled(X), y)])
 
 
 def patients_ignored(cohort: Cohort) -> Cohort:
@@ -51,11 +48,12 @@ def patients_ignored(cohort: Cohort) -> Cohort:
 def leaks(selector: Any, cohort: Cohort | None = None, seed: int = 0) -> pd.DataFrame:
     """Balanced accuracy, honestly and with each leak, a row for each of five rounds.
 
-    Each round cross-validates `lighter(selector)` on new folds of `smaller(cohort)` or, without a
-    cohort, on new `repeated_noise`. No marker is forced in or out.
+    Each round cross-validates a `single_run` on new folds of the `subsampled` cohort or, without
+    one, on new `repeated_noise`. No marker is forced in or out.
     """
-    light = lighter(selector).set_params(force_in=None, force_out=None)
-    work = partial(_round, light, None if cohort is None else smaller(cohort, seed))
+    forcing = selector.get_params().keys() & {"force_in", "force_out"}
+    light = single_run(selector).set_params(**dict.fromkeys(forcing))
+    work = partial(_round, light, None if cohort is None else subsampled(cohort, seed))
     seeds = np.random.default_rng(seed).integers(2**32, size=ROUNDS).tolist()
     rows = parallel_map(work, seeds, label="Leaks")
     return pd.DataFrame(rows, pd.RangeIndex(1, ROUNDS + 1, name="round"), [HONEST, *LEAKS])

@@ -1,18 +1,20 @@
 """Nested cross-validation: the whole procedure, filter and search included, runs in every fold."""
 
+import warnings
 from dataclasses import dataclass
 from functools import cached_property, partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from mirlib.cohort import Cohort
+from mirlib.errors import InputError
+from mirlib.outcomes.base import Outcome
 from mirlib.parallel import parallel_map
-from mirlib.preprocessing import cancer_mask, patient_codes
-from mirlib.splits import Split, outer_folds
-from mirlib.validation.intervals import estimate
+from mirlib.procedure import fit_cohort, markers_of, scored
+from mirlib.splits import Split, outer_folds, own_folds
 
 
 @dataclass(frozen=True)
@@ -20,14 +22,25 @@ class Nested:
     """What a procedure did in each outer fold."""
 
     scores: pd.DataFrame  # each sample's score in each repeat, from the fold that held it out
-    panels: list[list[str]]  # each fold's markers
-    claimed: float  # the balanced accuracy that the folds' searches claimed; NaN without a search
-    n_mirnas: int
+    fitted: list[Any]  # each fold's copy of the procedure
+    splits: list[Split]
+    outcome: Outcome
+    mirnas: pd.Index
 
     @cached_property
     def estimate(self) -> pd.DataFrame:
         """A row for each measure, with its `estimate` and the `low` and `high` of its interval."""
-        return estimate(self.scores)
+        return self.outcome.estimate(self.scores)
+
+    @cached_property
+    def panels(self) -> list[list[str]]:
+        """Each fold's markers."""
+        return [markers_of(fitted, self.mirnas) for fitted in self.fitted]
+
+    @property
+    def claimed(self) -> float:
+        """What the folds' searches claimed for the first measure; NaN without a search."""
+        return float(np.mean([getattr(fitted, "search_score_", np.nan) for fitted in self.fitted]))
 
     @property
     def folds(self) -> int:
@@ -37,32 +50,45 @@ class Nested:
     def repeats(self) -> int:
         return int(self.scores["repeat"].nunique())
 
+    def table(self) -> pd.DataFrame:
+        """The held-out scores, as a run stores them."""
+        table = self.scores.drop(columns="patient").rename(columns={"positive": "is_cancer"})
+        return table.assign(
+            **{"class": self.outcome.strata[np.hstack([t for _, t in self.splits])]}
+        )
+
 
 def nested_validation(
-    selector: Any, cohort: Cohort, folds: int = 5, repeats: int = 2, seed: int = 0
+    selector: Any, cohort: Cohort, folds: Any = 5, repeats: int = 2, seed: int = 0
 ) -> Nested:
-    """Fit a copy of `selector` on each training part, and score the patients that it never saw.
+    """Fit a copy of any estimator on each training part, and score the patients that it never saw.
 
-    The folds depend on the cohort and `seed` alone, so different selectors meet the same ones.
+    `folds` is a number, a scikit-learn splitter, or a list of (train, test) positions. Our own
+    folds depend on the cohort and `seed` alone, so different procedures meet the same ones.
     """
-    y = cancer_mask(cohort.is_cancer)
-    patients = patient_codes(cohort.patients, len(y))
-    rounds = outer_folds(y, patients, folds, repeats, seed)
-    splits = [split for splits in rounds for split in splits]
-    work = partial(_fit_fold, selector, cohort.expression, y, patients)
-    scores, panels, claims = zip(*parallel_map(work, splits, label="Outer folds"), strict=True)
-    rows = np.concatenate([test for _, test in splits])
-    numbers = np.repeat(np.arange(len(splits)), [len(test) for _, test in splits])
-    repeat, fold = np.divmod(numbers, len(rounds[0]))
-    columns = {"repeat": repeat, "fold": fold, "patient": patients[rows], "is_cancer": y[rows]}
-    table = pd.DataFrame(columns | {"score": np.concatenate(scores)}, cohort.expression.index[rows])
-    return Nested(table, list(panels), float(np.mean(claims)), cohort.expression.shape[1])
+    rounds = _rounds(cohort, folds, repeats, seed)
+    places = [(r, f) for r, splits in enumerate(rounds) for f in range(len(splits))]
+    splits = [rounds[repeat][fold] for repeat, fold in places]
+    work = partial(_fit_fold, selector, cohort)
+    fitted, tables = zip(*parallel_map(work, splits, label="Outer folds"), strict=True)
+    repeat, fold = np.repeat(places, [len(table) for table in tables], axis=0).T
+    scores = pd.concat(tables).assign(repeat=repeat, fold=fold)
+    return Nested(scores, list(fitted), splits, cohort.outcome, cohort.expression.columns)
 
 
-def _fit_fold(
-    selector: Any, X: pd.DataFrame, y: np.ndarray, patients: np.ndarray, split: Split
-) -> tuple[np.ndarray, list[str], float]:
-    train, test = split
-    fitted = clone(selector).fit(X.iloc[train], y[train], groups=patients[train])
-    claimed = getattr(fitted, "search_score_", np.nan)
-    return fitted.decision_function(X.iloc[test]), fitted.markers_, claimed
+def _rounds(cohort: Cohort, folds: Any, repeats: int, seed: int) -> list[list[Split]]:
+    strata = cohort.outcome.strata
+    if not cohort.outcome.known.all():
+        raise InputError(f"Some samples of {cohort.name} have no outcome, so it cannot be tested.")
+    if isinstance(folds, Integral):
+        return outer_folds(strata, cohort.patients, int(folds), repeats, seed)
+    if hasattr(folds, "get_n_splits"):
+        with warnings.catch_warnings():  # `own_folds` checks what ignoring the groups did
+            warnings.filterwarnings("ignore", "The groups parameter is ignored")
+            folds = list(folds.split(cohort.expression, strata.codes, cohort.patients))
+    return own_folds(folds, cohort.patients)
+
+
+def _fit_fold(procedure: Any, cohort: Cohort, split: Split) -> tuple[Any, pd.DataFrame]:
+    fitted = fit_cohort(procedure, cohort, split[0])
+    return fitted, scored(fitted, cohort, split[1])

@@ -14,8 +14,8 @@ from sklearn.utils.class_weight import compute_sample_weight
 from mirlib.cohort import Cohort
 from mirlib.compiled import inner, jit
 from mirlib.errors import InputError
-from mirlib.preprocessing import cancer_mask
-from mirlib.selection.base import smooth_svm, spread
+from mirlib.features.ranking import spread
+from mirlib.selection.base import smooth_svm
 from mirlib.splits import subsample
 from mirlib.svm.kernel import rbf_between
 from mirlib.svm.smo import fit
@@ -91,9 +91,9 @@ def subset_accuracies(
 def _levels(
     fitted: Any, part: Cohort, columns: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    y = cancer_mask(part.is_cancer)
+    y = part.outcome.y
     rows = subsample(y, MOST_SAMPLES, rng)
-    return fitted._prepare(part.expression.to_numpy()[rows])[:, columns], y[rows]
+    return fitted.prepared(part.expression.to_numpy()[rows])[:, columns], y[rows]
 
 
 def _factors(AT: np.ndarray, BT: np.ndarray, gamma: float) -> np.ndarray:
@@ -108,14 +108,14 @@ def _count_right(
     across: np.ndarray,
     sign: np.ndarray,
     cost: np.ndarray,
-    is_cancer: np.ndarray,
+    positive: np.ndarray,
     subsets: np.ndarray,
 ) -> np.ndarray:
     right = np.zeros(len(subsets))
     K, row, decision = (
         np.empty(within.shape[1:]),
-        np.empty(len(is_cancer)),
-        np.empty(len(is_cancer)),
+        np.empty(len(positive)),
+        np.empty(len(positive)),
     )
     flat = within.reshape(len(within), -1)
     for s in range(len(subsets)):
@@ -128,7 +128,7 @@ def _count_right(
                 for j in range(len(row)):
                     decision[j] += coef[i] * row[j]
         for j in range(len(row)):
-            right[s] += (decision[j] > 0) == is_cancer[j]
+            right[s] += (decision[j] > 0) == positive[j]
     return right
 
 

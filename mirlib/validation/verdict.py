@@ -2,22 +2,25 @@
 
 import pandas as pd
 
-from mirlib.validation.intervals import rounded
 from mirlib.validation.nested import Nested
 from mirlib.validation.permutation import PermutationTest
+from mirlib.wording import in_words, rounded
 
 
 def passed(nested: Nested, test: PermutationTest) -> list[bool]:
-    """Whether the interval lies above one half, and whether the shuffled labels were beaten."""
-    return [bool(nested.estimate.at["balanced_accuracy", "low"] > 0.5), test.significant]
+    """Whether the interval lies above guessing, and whether the shuffled labels were beaten."""
+    low = nested.estimate.at[nested.outcome.headline[0], "low"]
+    return [bool(low > nested.outcome.chance), test.significant]
 
 
 def chance_verdict(nested: Nested, test: PermutationTest) -> str:
     """A finding has to pass both checks."""
-    point, low, high = nested.estimate.loc["balanced_accuracy"]
+    measure, chance = nested.outcome.headline[0], nested.outcome.chance
+    point, low, high = nested.estimate.loc[measure]
     figures = (
-        f"balanced accuracy on unseen patients is {rounded(point)} (95% interval {low:.2f} to "
-        f"{high:.2f}; guessing scores 0.50), and the permutation test gives p = {test.p_value:.2g}."
+        f"{in_words(measure)} on unseen patients is {rounded(point)} (95% interval {low:.2f} to "
+        f"{high:.2f}; guessing scores {chance:.2f}), and the permutation test gives "
+        f"p = {test.p_value:.2g}."
     )
     checks = passed(nested, test)
     if all(checks):
@@ -33,18 +36,19 @@ def better_rivals(league: pd.DataFrame) -> pd.DataFrame:
 
 
 def rivals_verdict(league: pd.DataFrame) -> str:
-    """Whether any rival beat the search, which is the first row of a `league_table`."""
-    own, ahead = league["balanced_accuracy"].iloc[0], better_rivals(league)
+    """Whether any rival beat the run's method, which is the first row of a `league_table`."""
+    own, ahead = league.iloc[0, 1], better_rivals(league)
+    whose = "the search's" if league.index[0].endswith("search") else f"{league.index[0]}'s"
     if ahead.empty:
-        best = league.iloc[1:].nlargest(1, "balanced_accuracy")
-        return f"No rival scored above the search's {own:.3f}. The best was {_listed(best)}."
+        best = league.iloc[1:].nlargest(1, league.columns[1])
+        return f"No rival scored above {whose} {own:.3f}. The best was {_listed(best)}."
     clear = ", ".join(ahead.index[ahead["advantage_low"] > 0])
-    who = "A simple rival" if len(ahead) == 1 else "Simple rivals"
+    who = "A rival" if len(ahead) == 1 else "Rivals"
     doubt = f"The lead is beyond chance for: {clear}." if clear else "Chance could explain the gap."
-    return f"{who} scored above the search's {own:.3f}: {_listed(ahead)}. {doubt}"
+    return f"{who} scored above {whose} {own:.3f}: {_listed(ahead)}. {doubt}"
 
 
 def _listed(rows: pd.DataFrame) -> str:
     sizes = [f"{size:.0f} miRNA{'s' * (round(size) != 1)}" for size in rows["markers"]]
-    parts = zip(rows.index, rows["balanced_accuracy"], sizes, strict=True)
+    parts = zip(rows.index, rows.iloc[:, 1], sizes, strict=True)
     return ", ".join(f"{name} ({score:.3f} with {size})" for name, score, size in parts)

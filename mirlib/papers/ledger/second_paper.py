@@ -1,7 +1,6 @@
 """The claims of Mukhopadhyay and Maulik (2013) about their search, and their measurement."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -11,10 +10,13 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
-from mirlib.biology.matching import counterparts
 from mirlib.cohort import Cohort
-from mirlib.ledger.named_markers import NAMED
-from mirlib.ledger.verdicts import (
+from mirlib.features.detection import Detection
+from mirlib.features.differential import differences
+from mirlib.metrics import call_metrics
+from mirlib.names.matching import counterparts
+from mirlib.papers.ledger.named_markers import NAMED
+from mirlib.papers.ledger.verdicts import (
     NOISE,
     ORDERS,
     PAPERS_ORDER,
@@ -24,14 +26,12 @@ from mirlib.ledger.verdicts import (
     noise_like,
     within,
 )
-from mirlib.metrics import call_metrics
 from mirlib.parallel import parallel_map
-from mirlib.preprocessing import detected, fill_gaps, medians, snr_filter, standardise_samples
-from mirlib.selection.base import fit_cohort
-from mirlib.selection.markers import fold_changes
+from mirlib.procedure import fit_cohort
+from mirlib.selection.methods import rivals
 from mirlib.selection.moga import MOGASelector
 from mirlib.splits import half_split
-from mirlib.validation.comparison import TABLE_II, rivals
+from mirlib.validation.comparison import TABLE_II
 from mirlib.validation.randomisation import randomisation_test
 
 SEARCH, RIVALS = "MOGA", ["SNR", "t-test", "rank-sum", "LASSO SVM", "SCAD SVM"]
@@ -82,14 +82,12 @@ def papers_search(n_runs: int, population: int | None, generations: int | None) 
 
 def filtered(cohort: Cohort, seen: np.ndarray) -> tuple[Cohort, float]:
     """The cohort standardised, and filtered by its rows `seen`; and the share above mean |SNR|."""
-    X, y = cohort.expression.to_numpy(), cohort.is_cancer.to_numpy(dtype=bool)[seen]
-    columns = np.flatnonzero(detected(X[seen], y))
-    Z = standardise_samples(fill_gaps(X, medians(X[seen]))[:, columns])
-    kept = snr_filter(Z[seen], y)
-    names = cohort.expression.columns[columns[kept]]
-    levels = pd.DataFrame(Z[:, kept], cohort.expression.index, names)
-    above_mean = snr_filter(Z[seen], y, most=len(columns))
-    return replace(cohort, expression=levels), len(above_mean) / len(columns)
+    X, y = cohort.expression.to_numpy(), cohort.outcome.y[seen]
+    detection = Detection.learn(X[seen], y)
+    Z = detection.filled(X, standardise=True)
+    above_mean = detection.filtered(Z[seen], y, most=X.shape[1])
+    levels = pd.DataFrame(Z, *cohort.expression.axes).iloc[:, above_mean[:100]]
+    return cohort.with_levels(levels), len(above_mean) / detection.detected.sum()
 
 
 def by_selector(figures: pd.DataFrame, measure: str = "auc") -> pd.DataFrame:
@@ -112,7 +110,7 @@ def _trial(cohort: Cohort, search: MOGASelector, trial: tuple[str, str, int]) ->
 
 
 def _panel(found: MOGASelector, train: Cohort) -> dict[str, Any]:
-    down = fold_changes(train, found.markers_) < 0
+    down = differences(train, found.markers_) < 0
     named = counterparts(NAMED.values(), train.expression).values()
     return {
         "markers": len(found.markers_),

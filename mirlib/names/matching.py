@@ -1,13 +1,17 @@
 """Find a marker among another table's miRNAs: as the same measurement, or as its counterpart."""
 
+import difflib
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from mirlib.biology.names import matures, resolve
-from mirlib.biology.spelling import parts
-from mirlib.reading.mirbase import names_by_accession
+from mirlib.errors import InputError
+from mirlib.names.mirbase import names_by_accession
+from mirlib.names.resolve import matures, resolve
+from mirlib.names.spelling import parts
 
 
 def same_names(wanted: Iterable[str], columns: Iterable[str]) -> dict[str, str]:
@@ -70,3 +74,18 @@ def _grouped(names: list[str], key: Callable[[str], Hashable]) -> dict[Hashable,
     for name in names:
         groups[key(name)].append(name)
     return groups
+
+
+def find_columns(mirnas: Iterable[object], given: Any, setting: str) -> np.ndarray:
+    """The positions of the miRNAs that `setting` gives by name, in any case, or by position."""
+    wanted = [] if given is None else [given] if isinstance(given, str) else list(given)
+    names = [str(name) for name in mirnas]
+    lookup: dict[Any, int] = {name.casefold(): i for i, name in enumerate(names)}
+    lookup |= {name: i for i, name in enumerate(names)} | {i: i for i in range(len(names))}
+    columns = [lookup.get(name, lookup.get(str(name).casefold())) for name in wanted]
+    if None in columns:
+        name = wanted[columns.index(None)]
+        close = difflib.get_close_matches(str(name), names)
+        hint = f" Similar names: {', '.join(close)}." if close else ""
+        raise InputError(f"{setting} names {name!r}, which is not among the miRNAs.{hint}")
+    return np.array(list(dict.fromkeys(columns)), dtype=int)

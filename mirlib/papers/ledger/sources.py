@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from mirlib.biology.releases import accessions_in
 from mirlib.cohort import Cohort
+from mirlib.names.mirbase import names_by_accession
+from mirlib.names.releases import accessions_in
 from mirlib.reading.load import load_cohort
-from mirlib.reading.mirbase import names_by_accession
 
 
 def load_data_set(given: str | dict[str, Any]) -> tuple[Cohort, list[str] | None]:

@@ -9,9 +9,9 @@ from scipy.stats import ttest_ind
 from mirlib.biology.chance import peers
 from mirlib.biology.enrichment import p_values
 from mirlib.biology.gene_sets import GeneSets
-from mirlib.biology.matching import counterparts
 from mirlib.cohort import Cohort
-from mirlib.ledger.verdicts import NOISE, ORDERS, REAL, Claim, within
+from mirlib.names.matching import counterparts
+from mirlib.papers.ledger.verdicts import NOISE, ORDERS, REAL, Claim, within
 
 # What each name meant on the paper's platform of 2005. From miRBase 10 on, miR-340 is the 5p arm.
 NAMED = {

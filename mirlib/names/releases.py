@@ -8,8 +8,8 @@ from io import BytesIO
 import pandas as pd
 
 from mirlib.cache import cached
+from mirlib.downloads import fetch
 from mirlib.errors import InputError
-from mirlib.reading.downloads import fetch
 
 CURRENT = "22"
 RELEASES = [

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from mirlib.biology.releases import CURRENT, accessions_in, release_number
-from mirlib.biology.spelling import parts, plain
-from mirlib.reading.mirbase import mirbase
+from mirlib.names.mirbase import mirbase
+from mirlib.names.releases import CURRENT, accessions_in, release_number
+from mirlib.names.spelling import parts, plain
 
 _HUMAN = re.compile(r"(?P<stem>(?:mir|let)-\d+[a-z]*(?:-\d+)?)(?P<arm>-[35]p)?(?P<star>\*)?")
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mirlib.errors import InputError
 from mirlib.reading.cells import BELOW_DETECTION
-from mirlib.reading.wording import listed
+from mirlib.wording import listed
 
 CT_LIMIT = 40.0
 FLOORS = {"counts": 0.0, "linear": 0.0, "log": -20.0, "ct": -20.0}

@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
 from mirlib.errors import InputError
-from mirlib.preprocessing import find_columns, patient_codes
+from mirlib.names.matching import find_columns
+from mirlib.papers.single.calls import can_call, left_out_calls, too_small
+from mirlib.papers.single.choice import NONE_USABLE, asked_in_folds, top_mirnas
+from mirlib.papers.single.rules import RULES, apply_rule
+from mirlib.papers.single.summary import ClassSummary
 from mirlib.selection.base import TwoClassSelector
-from mirlib.single.calls import can_call, left_out_calls, too_small
-from mirlib.single.choice import NONE_USABLE, asked_in_folds, top_mirnas
-from mirlib.single.rules import RULES, apply_rule
-from mirlib.single.summary import ClassSummary
+from mirlib.splits import patient_codes
 
 
 class ShareClassifier(TwoClassSelector):

@@ -9,7 +9,8 @@ import pandas as pd
 
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
-from mirlib.ledger.verdicts import (
+from mirlib.outcomes.classes import Classes
+from mirlib.papers.ledger.verdicts import (
     LEAK_FREE,
     NOISE,
     PAPERS_ORDER,
@@ -19,11 +20,11 @@ from mirlib.ledger.verdicts import (
     noise_like,
     within,
 )
+from mirlib.papers.single.estimators import Method1Classifier
+from mirlib.papers.single.jury import NEIGHBOURS, Jury, choose_jury, papers_jury
+from mirlib.papers.single.tables import MEASURES, pooled, support
 from mirlib.parallel import parallel_map
 from mirlib.selection.rivals import LassoPathSelector, SNRSelector
-from mirlib.single.estimators import Method1Classifier
-from mirlib.single.jury import NEIGHBOURS, Jury, choose_jury, papers_jury
-from mirlib.single.tables import MEASURES, pooled, support
 from mirlib.validation.nested import nested_validation
 
 METHODS, OPPONENTS = ["Method 1", "Method 2"], ["SVM", *NEIGHBOURS]
@@ -102,7 +103,7 @@ def healthy_control(melanoma: Cohort, blood: Cohort, seed: int = 0) -> pd.DataFr
     `blood` holds `melanoma` and the same series' other controls.
     """
     own = pd.Series(blood.expression.index.isin(melanoma.expression.index), blood.is_cancer.index)
-    healthy = replace(blood, is_cancer=~own).take(~blood.is_cancer.to_numpy())
+    healthy = replace(blood, outcome=Classes.of(~own)).take(~blood.is_cancer)
     pairs = {"melanoma patients": melanoma, "other healthy people": healthy}
     selectors: dict[str, Any] = {
         "five by SNR": SNRSelector(5),

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mirlib.errors import InputError
-from mirlib.preprocessing import cancer_mask, patient_codes
-from mirlib.single.neighbours import knn_calls
-from mirlib.single.rules import RULES, apply_rule
-from mirlib.single.summary import ClassSummary, folds
-from mirlib.single.svm import svm_calls
+from mirlib.papers.single.neighbours import knn_calls
+from mirlib.papers.single.rules import RULES, apply_rule
+from mirlib.papers.single.summary import ClassSummary, folds
+from mirlib.papers.single.svm import svm_calls
+from mirlib.splits import patient_codes, positive_mask
 
 METHODS = (*RULES, "knn", "svm")
 MOST_SVM_SAMPLES = 5_000  # two kernel matrices then take 400 MB
@@ -31,7 +31,7 @@ def loo_calls(
     A gap (NaN) is skipped in training. It gets no call (False), and neither does a value whose
     miRNA has fewer than 2 training values in a class.
     """
-    cancer = cancer_mask(y)
+    cancer = positive_mask(y)
     values = _matrix(X, len(cancer))
     if method == "fold_change" and any(_negative_mean(values[part]) for part in (cancer, ~cancer)):
         raise InputError(
@@ -62,7 +62,7 @@ def can_call(u: np.ndarray, normal: ClassSummary, cancer: ClassSummary) -> np.nd
 
 def too_small(y: ArrayLike, groups: ArrayLike | None = None, both: bool = True) -> str:
     """Why no patient can be left out, or "". Unless `both`, only the cancer class matters."""
-    cancer = cancer_mask(y)
+    cancer = positive_mask(y)
     patients = patient_codes(groups, len(cancer))
     for name, member in [("cancer", cancer), ("normal", ~cancer)][: 1 + both]:
         left = member.sum() - np.bincount(patients[member], minlength=1).max()

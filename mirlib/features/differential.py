@@ -3,51 +3,61 @@
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.special import stdtrit
 
 from mirlib.cohort import Cohort
-from mirlib.preprocessing import detected
+from mirlib.features.detection import detected
 
 FEWEST_PAIRS = 3
+FOLD_CHANGE = ["log2_fold_change", "log2_fold_change_low", "log2_fold_change_high"]
 
 
 def pairs(cohort: Cohort) -> pd.Index:
     """The patients with a sample of each class."""
-    kinds = cohort.is_cancer.groupby(cohort.patients, sort=False).nunique()
+    kinds = cohort.outcome.values.groupby(cohort.patients, sort=False).nunique()
     return kinds.index[kinds == 2]
 
 
 def is_paired(cohort: Cohort) -> bool:
     """Whether the test is paired: it is when most patients have a sample of each class."""
-    return len(pairs(cohort)) >= max(FEWEST_PAIRS, cohort.patients.nunique() / 2)
+    n = cohort.patients.nunique()
+    return len(pairs(cohort)) >= max(min(FEWEST_PAIRS, n), n / 2)
 
 
 def mirna_table(cohort: Cohort) -> pd.DataFrame:
-    """Log2 fold change, AUC, t-test and Benjamini-Hochberg FDR of each miRNA, smallest p first.
+    """Each miRNA's log2 fold change with its 95% interval, AUC, t-test and FDR, smallest p first.
 
     A patient counts once: repeated samples are averaged. The test is a paired t-test on the pairs
     if `is_paired`. Otherwise it is Welch's, and a pair gives only its sample of the rarer class.
     Gaps are skipped. A miRNA with no spread, or too few values, has no p-value.
     """
-    X, y = cohort.expression.to_numpy(), cohort.is_cancer.to_numpy(dtype=bool)
+    X, y = cohort.expression.to_numpy(), cohort.outcome.y
     with np.errstate(divide="ignore", invalid="ignore"):
-        change, t, freedom = _t_test(cohort)
-        area = auc(X, y)
+        change, error, freedom = _contrast(cohort, cohort.expression)
+        t, area = change / error, auc(X, y)
     p = 2 * stats.t.sf(np.abs(t), freedom)
     tested = np.isfinite(t)
     fdr = np.full(len(p), np.nan)
     fdr[tested] = stats.false_discovery_control(p[tested])
-    columns = {"log2_fold_change": change, "auc": area, "p_value": np.where(tested, p, np.nan)}
-    table = pd.DataFrame(
-        columns | {"fdr": fdr, "detected": detected(X, y)}, cohort.expression.columns
-    )
+    margin = stdtrit(freedom, 0.975) * error
+    bounds = dict(zip(FOLD_CHANGE, (change, change - margin, change + margin), strict=True))
+    columns = {name: np.nan if cohort.standardised else value for name, value in bounds.items()}
+    columns |= {"auc": area, "p_value": np.where(tested, p, np.nan), "fdr": fdr}
+    table = pd.DataFrame(columns | {"detected": detected(X, y)}, cohort.expression.columns)
     # In single precision, so that the last bits of a sum cannot decide the order.
     return table.sort_values(
         "p_value", kind="stable", key=lambda p: np.log(p + 1e-300).astype("f4")
     )
 
 
+def differences(cohort: Cohort, names: list[str]) -> pd.Series:
+    """The second class's level less the first's: the log2 fold change, unless of z-scores."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return pd.Series(_contrast(cohort, cohort.expression[names])[0], names)
+
+
 def auc(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """For each miRNA (column), the chance that cancer exceeds normal; ties count half."""
+    """For each miRNA (column), the chance that the positive class is higher; ties count half."""
     if 2 * y.sum() > len(y):  # looking up the smaller class is quicker
         return 1 - auc(X, ~y)
     areas = np.full(X.shape[1], np.nan)
@@ -61,24 +71,24 @@ def auc(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return areas
 
 
-def _t_test(cohort: Cohort) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each miRNA's difference of means, its t, and the degrees of freedom."""
-    normal, cancer = (_by_patient(cohort, side) for side in (~cohort.is_cancer, cohort.is_cancer))
-    both = pairs(cohort)
+def _contrast(cohort: Cohort, levels: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each column's difference of class means, its standard error, and the degrees of freedom."""
+    y, both = cohort.outcome.y, pairs(cohort)
+    first, second = (_by_patient(levels[side], cohort.patients[side]) for side in (~y, y))
     if is_paired(cohort):
-        change, variance, n = _mean(cancer.loc[both].to_numpy() - normal.loc[both].to_numpy())
-        return change, change / np.sqrt(variance), n - 1
-    if len(normal) <= len(cancer):
-        cancer = cancer.drop(both)
+        change, variance, n = _mean(second.loc[both].to_numpy() - first.loc[both].to_numpy())
+        return change, np.sqrt(variance), n - 1
+    if len(first) <= len(second):
+        second = second.drop(both)
     else:
-        normal = normal.drop(both)
-    (mean_n, var_n, n), (mean_c, var_c, m) = _mean(normal.to_numpy()), _mean(cancer.to_numpy())
-    freedom = (var_n + var_c) ** 2 / (var_n**2 / (n - 1) + var_c**2 / (m - 1))
-    return mean_c - mean_n, (mean_c - mean_n) / np.sqrt(var_n + var_c), freedom
+        first = first.drop(both)
+    (mean_1, var_1, n), (mean_2, var_2, m) = _mean(first.to_numpy()), _mean(second.to_numpy())
+    freedom = (var_1 + var_2) ** 2 / (var_1**2 / (n - 1) + var_2**2 / (m - 1))
+    return mean_2 - mean_1, np.sqrt(var_1 + var_2), freedom
 
 
-def _by_patient(cohort: Cohort, side: pd.Series) -> pd.DataFrame:
-    levels = cohort.expression[side].set_axis(cohort.patients[side])
+def _by_patient(levels: pd.DataFrame, patients: pd.Series) -> pd.DataFrame:
+    levels = levels.set_axis(patients)
     return levels if levels.index.is_unique else levels.groupby(level=0, sort=False).mean()
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import stdtr
 
 from mirlib.errors import InputError
-from mirlib.single.calls import can_call
-from mirlib.single.summary import ClassSummary, folds
+from mirlib.papers.single.calls import can_call
+from mirlib.papers.single.summary import ClassSummary, folds
 
 NONE_USABLE = "No miRNA both varies and has values in 3 patients of each class."
 

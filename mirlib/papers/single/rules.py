@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mirlib.single.summary import ClassSummary
+from mirlib.papers.single.summary import ClassSummary
 
 Rule = Callable[[np.ndarray, ClassSummary, ClassSummary], np.ndarray]
 

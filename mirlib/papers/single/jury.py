@@ -8,14 +8,14 @@ import pandas as pd
 
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
-from mirlib.preprocessing import find_columns, patient_codes
-from mirlib.single.calls import left_out_calls, too_small
-from mirlib.single.choice import NONE_USABLE, asked_in_folds, top_mirnas
-from mirlib.single.estimators import ShareClassifier
-from mirlib.single.rules import RULES, apply_rule, fold_ratio
-from mirlib.single.summary import ClassSummary
-from mirlib.single.tables import pooled
-from mirlib.splits import patient_subsample
+from mirlib.names.matching import find_columns
+from mirlib.papers.single.calls import left_out_calls, too_small
+from mirlib.papers.single.choice import NONE_USABLE, asked_in_folds, top_mirnas
+from mirlib.papers.single.estimators import ShareClassifier
+from mirlib.papers.single.rules import RULES, apply_rule, fold_ratio
+from mirlib.papers.single.summary import ClassSummary
+from mirlib.papers.single.tables import pooled
+from mirlib.splits import patient_codes, patient_subsample
 from mirlib.validation.nested import nested_validation
 
 NEIGHBOURS = {f"kNN, k = {k}": ("knn", k) for k in range(1, 5)}

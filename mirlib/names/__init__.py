@@ -1,0 +1,1 @@
+"""One resolver of miRNA names, for files, options, panels and biology."""

@@ -1,0 +1,1 @@
+"""What a study asks about. Splits, permutations, intervals and pages ask the outcome."""

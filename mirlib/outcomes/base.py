@@ -1,0 +1,81 @@
+"""What every kind of outcome knows: its strata, its shuffle, its measures and its words."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome(ABC):
+    """`values` has a row for each sample.
+
+    The measures take a table of held-out scores, with a row for each sample and repeat. It has
+    the columns `repeat`, `fold` and `patient`, and those of `scored`.
+    """
+
+    values: Any  # a Series or a DataFrame
+
+    kind: ClassVar[str]  # as notebooks declare it
+    headline: ClassVar[list[str]]  # the first is the measure that the verdict rests on
+    statistic_name: ClassVar[str] = "AUC"
+
+    def take(self, rows: ArrayLike) -> Self:
+        return replace(self, values=self.values.iloc[rows])
+
+    def set_axis(self, samples: ArrayLike) -> Self:
+        return replace(self, values=self.values.set_axis(samples))
+
+    @property
+    def known(self) -> np.ndarray:
+        """Mask of the samples that have an outcome."""
+        return pd.DataFrame(self.values).notna().all(axis=1).to_numpy()
+
+    @property
+    def chance(self) -> float:
+        """What guessing scores on the first of the `headline` measures."""
+        return 0.5
+
+    @property
+    @abstractmethod
+    def columns(self) -> list[str]:
+        """The sheet's columns that it was read from."""
+
+    @property
+    @abstractmethod
+    def y(self) -> Any:
+        """What an estimator is fitted on."""
+
+    @property
+    @abstractmethod
+    def strata(self) -> pd.Categorical:
+        """The named groups of which every part of a split gets its share."""
+
+    @abstractmethod
+    def shuffled(
+        self, patients: np.ndarray, rng: np.random.Generator, blocks: np.ndarray | None = None
+    ) -> Self:
+        """The outcome after whole patients exchange theirs, within `blocks` of samples."""
+
+    @abstractmethod
+    def scored(self, fitted: Any, X: Any, **known: Any) -> dict[str, np.ndarray]:
+        """Columns of these samples' truth, and of `fitted`'s scores for their levels `X`."""
+
+    @abstractmethod
+    def estimate(self, scores: pd.DataFrame) -> pd.DataFrame:
+        """A row for each measure, with its `estimate` and the `low` and `high` of its interval."""
+
+    @abstractmethod
+    def advantage(self, scores: pd.DataFrame, other: pd.DataFrame) -> dict[str, float]:
+        """The first measure of `scores` less that of `other`, which scored the same folds."""
+
+    @abstractmethod
+    def statistic(self, scores: pd.DataFrame) -> float:
+        """What the permutation test compares; higher is better."""
+
+    @abstractmethod
+    def __str__(self) -> str:
+        """Such as "42 normal and 42 cancer samples"."""

@@ -1,0 +1,1 @@
+"""Known formats, each read by its own rules."""

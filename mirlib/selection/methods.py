@@ -1,0 +1,51 @@
+"""The ways of choosing a panel that a run compares, any of which it can adopt."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mirlib.errors import InputError
+from mirlib.selection.moga import MOGASelector
+from mirlib.selection.penalised import LassoSVM, ScadSVM
+from mirlib.selection.rivals import (
+    AllCandidates,
+    LassoPathSelector,
+    RankSumSelector,
+    SNRSelector,
+    TTestSelector,
+)
+from mirlib.wording import listed
+
+DEFAULT, PAPER = "robust search", "paper's search"
+
+
+def rivals(n_markers: int, seed: int = 0) -> dict[str, Any]:
+    """Every rival, unfitted. The first four choose `n_markers`; the others set their own size."""
+    return {
+        "SNR": SNRSelector(n_markers),
+        "t-test": TTestSelector(n_markers),
+        "rank-sum": RankSumSelector(n_markers),
+        "lasso path": LassoPathSelector(n_markers),
+        "LASSO SVM": LassoSVM(seed),
+        "SCAD SVM": ScadSVM(seed),
+        "all candidates": AllCandidates(),
+    }
+
+
+def methods(search: Mapping[str, Any], seed: int = 0) -> dict[str, Any]:
+    """The search and its rivals, unfitted, with the one that `search["method"]` adopts first."""
+    settings = {name: value for name, value in search.items() if name != "method"}
+    selector = MOGASelector(**settings, random_state=seed)
+    every = {DEFAULT: selector, **rivals(selector.max_markers, seed)}
+    spellings = {_letters(name): name for name in every} | {"search": DEFAULT}
+    adopted = spellings.get(_letters(search.get("method", DEFAULT)))
+    if adopted is None:
+        raise InputError(
+            f"There is no method {search['method']!r}. Choose from {listed(every, 20)}."
+        )
+    if adopted != DEFAULT and (selector.force_in or selector.force_out):
+        raise InputError(f"force_in and force_out apply to the search, and not to {adopted}.")
+    return {adopted: every[adopted]} | every
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
