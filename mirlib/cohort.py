@@ -12,7 +12,16 @@ from mirlib.outcomes.base import Outcome
 from mirlib.outcomes.classes import Classes, TwoClasses
 
 DEPTH = "total_reads"  # the column of `Cohort.samples` that sequenced cohorts get
-_TABLES = ("expression", "linear", "patients", "samples", "covariates", "batch")
+_TABLES = (
+    "expression",
+    "linear",
+    "patients",
+    "samples",
+    "covariates",
+    "batch",
+    "controls",
+    "overall",
+)
 
 
 class Aside(NamedTuple):
@@ -40,6 +49,8 @@ class Cohort:
     scale: str  # of the source
     covariates: pd.DataFrame | None = None
     batch: pd.Series | None = None
+    controls: pd.DataFrame | None = None  # samples x control features, log2, before normalising
+    overall: pd.Series | None = None  # each sample's log2 level before normalising, if it was raw
     references: tuple[str, ...] = ()  # the features that each sample was normalised against
     floor: float = 0.0  # the log2 level of whatever was undetected
     ct_limit: float = 40.0  # a Ct from here up was undetected

@@ -24,6 +24,7 @@ def _split_commas(value: Any) -> Any:
 
 Values = Annotated[list[str], BeforeValidator(_as_list)]  # labels may hold commas
 Names = Annotated[list[str], BeforeValidator(_split_commas)]
+Scale = Literal["counts", "linear", "log", "log10", "ct", "delta_ct"]
 
 
 class Group(BaseModel):
@@ -39,8 +40,8 @@ class CohortOptions(Group):
     cancer: Values | None = Field(None, description="label or labels of the cancer samples")
     classes: Values | None = Field(None, description="classes to compare; the second is positive")
     patients: str | None = Field(None, description="column that names each sample's patient")
-    scale: Literal["counts", "linear", "log", "ct"] | None = Field(
-        None, description="counts, linear, log or ct"
+    scale: Scale | None = Field(
+        None, description="counts, linear, log (base 2), log10, ct or delta_ct"
     )
     references: Names | None = Field(None, description="features to normalise each sample against")
     worksheet: str | None = Field(None, description="worksheet of an Excel file")
@@ -97,9 +98,7 @@ class PanelOptions(Group):
     panel: str | None = Field(None, description="a saved panel.json")
     new_samples: str | None = Field(None, description="samples to apply the panel to")
     new_sheet: str | None = Field(None, description="sample sheet of the new samples")
-    new_scale: Literal["counts", "linear", "log", "ct"] | None = Field(
-        None, description="scale of the new samples"
-    )
+    new_scale: Scale | None = Field(None, description="scale of the new samples")
 
 
 class DataSet(CohortOptions):

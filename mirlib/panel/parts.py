@@ -1,6 +1,6 @@
 """The sections of panel.json, and how each is taken from a fitted selector and its cohort."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
@@ -11,6 +11,7 @@ from mirlib.cohort import Cohort
 from mirlib.features.detection import fill_gaps
 from mirlib.features.differential import differences
 from mirlib.panel import profile
+from mirlib.parameters import Scale
 
 Rows = Annotated[list[list[float]], Field(min_length=1)]
 
@@ -20,7 +21,7 @@ class Part(BaseModel):
 
 
 class Preprocessing(Part):
-    scale: Literal["counts", "linear", "log", "ct"]
+    scale: Scale
     per_million: bool  # whether levels are shares of all reads, so that counts can be converted
     whole_numbers: bool  # whether the source held only those, which then need not be counts
     floor: Annotated[float, Field(ge=-1000, le=1000)]

@@ -25,6 +25,7 @@ class Reading:
     notes: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()
     scale: str | None = None  # where the form or the user declares it
+    described: tuple[str, ...] = ()  # what it says of its values: titles, headings, descriptions
     controls: frozenset[str] = frozenset()  # features that are no miRNAs
     numbered: bool = False  # the source does not name its samples
     obstacles: tuple[str, ...] = ()  # what bars an analysis, but not a look at the file
