@@ -13,9 +13,7 @@ SCALES = {
     "linear": "linear levels",
     "log": "logged levels",
     "log10": "log10 levels",
-    "log10": "log10 levels",
     "ct": "qPCR Ct values",
-    "delta_ct": "qPCR delta Ct values, with their sign turned,",
     "delta_ct": "qPCR delta Ct values",
 }
 
