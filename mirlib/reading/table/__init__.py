@@ -15,11 +15,11 @@ from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.reading import headings
 from mirlib.reading.cells import TEXT
-from mirlib.reading.columns import Rows, SampleColumns, sample_columns
 from mirlib.reading.grid import Grid
 from mirlib.reading.names import has_mirna_names, is_control, is_mirna, marker_mask
-from mirlib.reading.orientation import header_row, upright
 from mirlib.reading.reading import Reading
+from mirlib.reading.table.columns import Rows, SampleColumns, sample_columns
+from mirlib.reading.table.orientation import header_row, upright
 from mirlib.wording import listed
 
 MOST_COVARIATES = 200

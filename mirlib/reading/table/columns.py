@@ -8,7 +8,7 @@ from mirlib.errors import InputError
 from mirlib.reading import headings
 from mirlib.reading.cells import TEXT, is_numeral
 from mirlib.reading.grid import Grid
-from mirlib.reading.orientation import header_row
+from mirlib.reading.table.orientation import header_row
 from mirlib.wording import listed
 
 Rows = dict[int, list[str]]  # the text of the rows that are no features, by position
