@@ -13,9 +13,9 @@ import pytest
 import rdata
 
 from mirlib import InputError, downloads, load_cohort
-from mirlib.reading import geo
+from mirlib.reading.formats import geo
+from mirlib.reading.formats.rtcga import read_factors
 from mirlib.reading.named import COHORTS
-from mirlib.reading.rtcga import read_factors
 from mirlib.reading.simulated import planted_markers, simulate
 
 MATRIX = b"""!Series_title\t"Sm\xe5 RNA"

@@ -11,10 +11,10 @@ import pandas as pd
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions, checked
-from mirlib.reading import geo
 from mirlib.reading.cells import tidy
 from mirlib.reading.features import with_markers
 from mirlib.reading.files import open_file
+from mirlib.reading.formats import geo
 from mirlib.reading.labels import with_classes, with_patients
 from mirlib.reading.named import COHORTS, read_named
 from mirlib.reading.preparing import prepared

@@ -14,8 +14,8 @@ from mirlib.parameters import CohortOptions
 from mirlib.paths import DATA
 from mirlib.reading import tcga
 from mirlib.reading.files import open_file
+from mirlib.reading.formats.rtcga import read_rtcga
 from mirlib.reading.reading import Reading
-from mirlib.reading.rtcga import read_rtcga
 from mirlib.reading.simulated import SIMULATED, simulate
 from mirlib.reading.sources import read_path
 
@@ -95,6 +95,16 @@ def _lung_array(path: Path) -> Reading:
     return reading.take(title[0].isin(["normal", "adenocarcinoma"]))
 
 
+def _oesophagus(path: Path, probes: Path) -> Reading:
+    reading = read_path(path, CohortOptions(platform=str(probes)), None)
+    sheet = reading.samples.rename(columns={"cohort": "country"})
+    dates = pd.to_datetime(sheet["hybridization date"].str.zfill(6), format="%m%d%y")
+    sheet["hybridization date"] = dates.dt.strftime("%Y-%m-%d")
+    sheet["group"] = np.where(sheet.pop("tissue type") == "Cancerous", "tumour", "normal")
+    sheet["patient"] = sheet["title"].str.extract(r"(\d+)")[0]
+    return replace(reading, samples=sheet, scale="log")
+
+
 def _cervix(path: Path) -> Reading:
     reading = _read(path)
     names = reading.values.index
@@ -163,6 +173,12 @@ COHORTS = {
     ),
     "liver-array": Named(
         "GSE36915, liver tissue on arrays", _read, ("GSE36915.gct", "GSE36915.cls")
+    ),
+    "oesophagus": Named(
+        "GSE13937, pairs of oesophageal tissue from Japan and the US, on arrays with many gaps",
+        _oesophagus,
+        ("GSE13937_series_matrix.txt", "GSE13937_A-GEOD-8835.adf.txt"),
+        {"labels": "group", "patients": "patient"},
     ),
     "cervix": Named(
         "Witten et al. 2010, sequenced pairs of cervical tissue", _cervix, ("witten_cervical.txt",)

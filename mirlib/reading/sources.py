@@ -12,13 +12,14 @@ from mirlib.downloads import local_copy
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.paths import checksum
-from mirlib.reading import gct, geo, per_sample, sheet
+from mirlib.reading import sheet
 from mirlib.reading.delimited import records
 from mirlib.reading.files import File, Members, members, open_file
+from mirlib.reading.formats import gct, geo, per_sample
+from mirlib.reading.formats.long import read_long
+from mirlib.reading.formats.platforms import probe_names, with_platform
 from mirlib.reading.grid import Grid, frame_grid, text_grid
-from mirlib.reading.long import read_long
 from mirlib.reading.names import has_mirna_names
-from mirlib.reading.platforms import probe_names, with_platform
 from mirlib.reading.reading import Reading
 from mirlib.reading.table import read_table
 from mirlib.reading.workbook import data_worksheet, worksheets

@@ -1,1 +1,1 @@
-"""Known formats, each read by its own rules."""
+"""Formats that are parsed by their own rules, one module each. `sources` picks among them."""

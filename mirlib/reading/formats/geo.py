@@ -15,9 +15,9 @@ from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.reading.cells import TEXT, numbers_of, tidy
 from mirlib.reading.files import open_file
+from mirlib.reading.formats.platforms import probe_names, with_platform
 from mirlib.reading.grid import text_grid
 from mirlib.reading.limits import check_limit
-from mirlib.reading.platforms import probe_names, with_platform
 from mirlib.reading.reading import Reading
 from mirlib.wording import listed
 
