@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +13,27 @@ T = TypeVar("T")
 STATUS_FILE = "MIRLIB_STATUS_FILE"  # the variable through which `mirlib run` asks for progress
 QUIET_SECONDS = 1.0  # quicker work shows nothing
 _LINE = "{desc}: {n}/{total}, {remaining} left"
+_steps: list[tuple[str, Any]] = []  # those in hand and their screen, the outermost first
+
+
+@contextmanager
+def doing(label: str) -> Iterator[None]:
+    """Say what is being done, where the work has no parts to count."""
+    step = label, _steps[-1][1] if _steps else _screen()
+    _steps.append(step)
+    _show(step[1], label)
+    try:
+        yield
+    finally:
+        _steps.remove(step)
+        _show(step[1], _steps[-1][0] if _steps else "", covering=label)
+
+
+def _show(screen: Any, label: str, covering: str = "") -> None:
+    if screen:
+        width = max(len(line) for line in [covering, *(line for line, _ in _steps)])
+        screen.write(f"\r{label:<{width}}\r")
+        screen.flush()
 
 
 def tracked(items: Iterable[T], total: int, label: str | None) -> Iterable[T]:
@@ -38,7 +60,11 @@ class _StatusFile:
         self.path = path
 
     def write(self, line: str) -> None:
-        self.path.write_text(line.strip(), encoding="utf-8")
+        with suppress(OSError):  # progress is not worth a failure
+            self.path.write_text(line.strip() or (_steps[-1][0] if _steps else ""), "utf-8")
+
+    def flush(self) -> None:
+        pass
 
 
 class _CellLine:
@@ -54,3 +80,6 @@ class _CellLine:
             self.handle.update(content, raw=True)
         elif content:
             self.handle = display(content, raw=True, display_id=True)
+
+    def flush(self) -> None:
+        pass
