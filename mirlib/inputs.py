@@ -14,6 +14,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mirlib.paths import checksum
 from mirlib.progress import doing
 
 if TYPE_CHECKING:
@@ -39,6 +40,11 @@ def first_read(path: Path) -> Path:
     if copy and _keeping.get() and not copy.exists():
         shutil.copyfile(path, copy)
     return copy if copy and copy.exists() else path
+
+
+def input_checksum(path: Path) -> str:
+    """The SHA-256 of the user's file `path`, as it is read."""
+    return checksum(first_read(path))
 
 
 def run_cohort(source: str, **options: Any) -> "Cohort":

@@ -15,6 +15,7 @@ from scipy.spatial import KDTree
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.features.detection import fill_gaps
+from mirlib.inputs import first_read
 from mirlib.panel.migrations import from_format_1
 from mirlib.panel.models import Model, model_of
 from mirlib.panel.parts import Estimate, Origin, Part, Preprocessing, Training
@@ -157,7 +158,7 @@ def _read_json(path: Path) -> Any:
     if path.stat().st_size > LARGEST_FILE:
         raise _damaged(path, f"it is over {LARGEST_FILE >> 20} MiB")
     try:
-        return json.loads(path.read_bytes())
+        return json.loads(first_read(path).read_bytes())
     except (ValueError, RecursionError) as error:
         raise _damaged(path, f"invalid JSON: {error}") from None
 

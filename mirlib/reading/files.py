@@ -18,6 +18,7 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from mirlib.errors import InputError
+from mirlib.inputs import first_read
 from mirlib.reading.limits import check_limit
 
 PACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
@@ -25,6 +26,7 @@ DAMAGE = (EOFError, OSError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFil
 # A table has too few words to tell more apart: Müller would be read as Cyrillic.
 ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "latin_1"]
 CHUNK, TRUSTED = 2**22, 2**28
+_LITTER = re.compile(r"(^|/)(\.[^/]|desktop\.ini$|thumbs\.db$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def open_file(path: Path) -> File:
     if not path.is_file():
         raise InputError(f"There is no file {path}. Check its name and folder.")
     check_limit(path.name, "bytes unpacked", path.stat().st_size)
-    return _unpacked(path.name, path.read_bytes())
+    return _unpacked(path.name, first_read(path).read_bytes())
 
 
 def members(path: Path) -> Members:
@@ -82,7 +84,7 @@ def members(path: Path) -> Members:
             found = _archived(file)
         if not found:
             return {file.name: lambda: file}
-    return {name: read for name, read in found.items() if not re.search(r"(^|/)\.[^/]", name)}
+    return {name: read for name, read in found.items() if not _LITTER.search(name)}
 
 
 def _archived(file: File) -> Members:

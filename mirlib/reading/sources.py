@@ -10,8 +10,8 @@ import pandas as pd
 
 from mirlib.downloads import local_copy
 from mirlib.errors import InputError
+from mirlib.inputs import input_checksum
 from mirlib.parameters import CohortOptions
-from mirlib.paths import checksum
 from mirlib.reading import sheet
 from mirlib.reading.delimited import records
 from mirlib.reading.files import File, Members, members, open_file
@@ -46,7 +46,11 @@ def read_path(path: Path, options: CohortOptions, given: Sheet) -> Reading:
     else:
         files = _the_table(name, found, options)
         reading = _read_file(next(iter(files.values()))(), options, given)
-    sums = {n: checksum(path / n) for n in files} if path.is_dir() else {name: checksum(path)}
+    sums = (
+        {n: input_checksum(path / n) for n in files}
+        if path.is_dir()
+        else {name: input_checksum(path)}
+    )
     reading = _with_probe_names(replace(reading, checksums=sums), path, options)
     if given is None and (own := _own_sheet(path, found, reading)):
         try:
@@ -168,5 +172,5 @@ def _with_probe_names(reading: Reading, path: Path | None, options: CohortOption
         return replace(reading, obstacles=(*reading.obstacles, obstacle))
     file = open_file(platform)
     text = next(iter(worksheets(file).values())) if file.is_workbook else file.text
-    reading = replace(reading, checksums=reading.checksums | {file.name: checksum(platform)})
+    reading = replace(reading, checksums=reading.checksums | {file.name: input_checksum(platform)})
     return with_platform(reading, file.name, probe_names(file.name, text))
