@@ -52,6 +52,7 @@ class Cohort:
     controls: pd.DataFrame | None = None  # samples x control features, log2, before normalising
     overall: pd.Series | None = None  # each sample's log2 level before normalising, if it was raw
     references: tuple[str, ...] = ()  # the features that each sample was normalised against
+    reference_levels: tuple[float, ...] = ()  # their usual log2 levels, relative to their mean
     floor: float = 0.0  # the log2 level of whatever was undetected
     ct_limit: float = 40.0  # a Ct from here up was undetected
     standardised: bool = False  # the levels are z-scores, which have no fold change

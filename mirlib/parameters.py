@@ -24,7 +24,7 @@ def _split_commas(value: Any) -> Any:
 
 Values = Annotated[list[str], BeforeValidator(_as_list)]  # labels may hold commas
 Names = Annotated[list[str], BeforeValidator(_split_commas)]
-Scale = Literal["counts", "linear", "log", "log10", "ct", "delta_ct"]
+Scale = Literal["counts", "linear", "log", "log10", "ct", "delta_ct", "zscore"]
 
 
 class Group(BaseModel):
@@ -41,7 +41,7 @@ class CohortOptions(Group):
     classes: Values | None = Field(None, description="classes to compare; the second is positive")
     patients: str | None = Field(None, description="column that names each sample's patient")
     scale: Scale | None = Field(
-        None, description="counts, linear, log (base 2), log10, ct or delta_ct"
+        None, description="counts, linear, log (base 2), log10, ct, delta_ct or zscore"
     )
     references: Names | None = Field(None, description="features to normalise each sample against")
     worksheet: str | None = Field(None, description="worksheet of an Excel file")

@@ -27,6 +27,7 @@ class Preprocessing(Part):
     floor: Annotated[float, Field(ge=-1000, le=1000)]
     ct_limit: float
     references: list[str]
+    reference_levels: list[float] = []  # by which the others make up for an undetected one
     had_gaps: bool  # whether the estimate covers samples that lack a marker
     medians: list[float]
     means: list[float]
@@ -43,6 +44,7 @@ class Preprocessing(Part):
             floor=cohort.floor,
             ct_limit=cohort.ct_limit,
             references=list(cohort.references),
+            reference_levels=list(cohort.reference_levels),
             had_gaps=bool(cohort.expression[selector.markers_].isna().any(axis=None)),
             medians=selector.detection_.medians[selector.panel_].tolist(),
             means=selector.mean_.tolist(),

@@ -13,6 +13,7 @@ SCALES = {
     "linear": "linear levels",
     "log": "logged levels",
     "log10": "log10 levels",
+    "zscore": "z-scores",
     "ct": "qPCR Ct values",
     "delta_ct": "qPCR delta Ct values",
 }
