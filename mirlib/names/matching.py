@@ -3,6 +3,7 @@
 import difflib
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -89,3 +90,16 @@ def find_columns(mirnas: Iterable[object], given: Any, setting: str) -> np.ndarr
         hint = f" Similar names: {', '.join(close)}." if close else ""
         raise InputError(f"{setting} names {name!r}, which is not among the miRNAs.{hint}")
     return np.array(list(dict.fromkeys(columns)), dtype=int)
+
+
+def measured_by(mirnas: Iterable[str], platform: Iterable[str]) -> np.ndarray:
+    """Mask of the `mirnas` that the `platform` lists: by name, or as a precursor or an arm."""
+    names = [platform] if isinstance(platform, str) else list(map(str, platform))
+    listed, arms = {name.casefold() for name in names}, set().union(*map(_arms, names))
+    mask = np.array([name.casefold() in listed or bool(_arms(name) & arms) for name in mirnas])
+    if not mask.any():
+        raise InputError("measurable names none of the miRNAs that are detected in this cohort.")
+    return mask
+
+
+_arms = cache(matures)  # every fold asks again

@@ -91,36 +91,40 @@ class PanelClassifier(TwoClassSelector):
         self.detection_ = Detection.learn(values, codes)
         if not self.detection_.detected.any():
             raise InputError("No miRNA is detected in half of the samples of any class.")
-        levels = self.prepared(values)
-        panel = self._choose(levels, codes, patient_codes(groups, len(codes)))
-        return self._fit_markers(levels, codes, panel)
+        panel = self._choose(self._to_choose_from(values), codes, patient_codes(groups, len(codes)))
+        return self._fit_markers(values, codes, panel)
 
     def first_markers(self, size: int, X: ArrayLike, y: ArrayLike) -> Self:
         """A copy that keeps only its best `size` markers. `X` and `y` are those of `fit`."""
         smaller = copy(self)
         values, codes = smaller._training_data(X, y)
-        return smaller._fit_markers(self.prepared(values), codes, self.panel_[:size])
+        return smaller._fit_markers(values, codes, self.panel_[:size])
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """One score a sample; above zero is `classes_[1]`."""
-        values = self._new_data(X)
-        markers = self.prepared(values)[:, self.panel_]
+        markers = self._marker_levels(self._new_data(X))
         return positive_score(self.classifier_, (markers - self.mean_) / self.scale_)
 
     def prepared(self, X: np.ndarray) -> np.ndarray:
         """Levels as the selector sees them."""
         return self.detection_.filled(X)
 
-    def _fit_markers(self, levels: np.ndarray, y: np.ndarray, panel: np.ndarray) -> Self:
+    def _to_choose_from(self, X: np.ndarray) -> np.ndarray:
+        return self.prepared(X)
+
+    def _marker_levels(self, X: np.ndarray) -> np.ndarray:
+        return self.prepared(X)[:, self.panel_]
+
+    def _fit_markers(self, X: np.ndarray, y: np.ndarray, panel: np.ndarray) -> Self:
         self.panel_, self.markers_ = panel, self._names()[panel].tolist()
-        markers = levels[:, panel]
+        markers = self._marker_levels(X)
         self.mean_, self.scale_ = markers.mean(axis=0), spread(markers)
         self.class_means_ = np.array([markers[y == code].mean(axis=0) for code in np.unique(y)])
         self.classifier_ = self._classifier().fit((markers - self.mean_) / self.scale_, y)
         return self
 
     def _choose(self, X: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:
-        """The markers' columns, best first, from among the detected. `X` has no gaps."""
+        """The markers' columns, best first, from among the detected. `X` is `_to_choose_from`."""
         raise NotImplementedError
 
     def _classifier(self) -> Any:

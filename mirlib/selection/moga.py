@@ -12,11 +12,13 @@ from sklearn.dummy import DummyClassifier
 from sklearn.svm import SVC
 
 from mirlib.errors import InputError
+from mirlib.features.loading import unloaded
 from mirlib.features.ranking import snr_filter
-from mirlib.names.matching import find_columns
+from mirlib.names.matching import find_columns, measured_by
 from mirlib.parallel import parallel_map
-from mirlib.selection import paper, robust
+from mirlib.selection import paper, ratio, robust
 from mirlib.selection.base import PanelClassifier, smooth_svm
+from mirlib.selection.ratio_model import ZeroSum
 from mirlib.selection.search import Search
 
 
@@ -28,8 +30,9 @@ class MOGASelector(PanelClassifier):
 
     Parameters
     ----------
-    protocol : "robust", or "paper" for the published recipe, which may find no marker at all.
-    max_markers : the largest panel. The paper's protocol has no limit.
+    protocol : "robust"; "ratio" for a linear score whose weights sum to zero, which needs no
+        normalising; or "paper" for the published recipe, which may find no marker at all.
+    max_markers : the largest panel, denominators included. The paper's protocol has no limit.
     n_runs : independent runs, whose panels are merged into one.
     population, generations, crossover, mutation : of NSGA-II; None is the protocol's own value.
         `mutation` is the probability that a bit flips.
@@ -38,6 +41,8 @@ class MOGASelector(PanelClassifier):
         sample, which is about a thousand times slower.
     subsample : the most samples that one run sees; None is 100, or all for the paper's protocol.
     prefiltered : for the paper's protocol, `X` is already filtered and normalised.
+    measurable : what the intended platform measures. Only those miRNAs, or their precursors or
+        arms, may be chosen.
 
     Attributes
     ----------
@@ -47,6 +52,7 @@ class MOGASelector(PanelClassifier):
     runs_ : each run's last front, pick and history.
     C_ : the mean of the runs' C.
     search_score_ : the balanced accuracy that the runs claim for their picks. It is optimistic.
+    weights_, intercept_ : the ratio protocol's score is `intercept_ + X[markers_] @ weights_`.
     """
 
     def __init__(
@@ -65,6 +71,7 @@ class MOGASelector(PanelClassifier):
         prefiltered: bool = False,
         n_jobs: int | None = None,
         random_state: int | np.random.RandomState | np.random.Generator | None = None,
+        measurable: Sequence[str] | None = None,
     ) -> None:
         self.protocol = protocol
         self.max_markers = max_markers
@@ -80,6 +87,15 @@ class MOGASelector(PanelClassifier):
         self.prefiltered = prefiltered
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.measurable = measurable
+
+    @property
+    def weights_(self) -> pd.Series:
+        return pd.Series(self.classifier_.weights / self.scale_, self.markers_, name="weight")
+
+    @property
+    def intercept_(self) -> float:
+        return float(self.classifier_.bias - self.weights_.to_numpy() @ self.mean_)
 
     def _choose(self, X: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:
         self._check_settings()
@@ -104,6 +120,15 @@ class MOGASelector(PanelClassifier):
             columns = np.r_[forced, pool[passed]]
             build = partial(paper.PaperSearch, largest=len(columns))
             settings = {"population": 50, "generations": 100, "mutation": 0.1, "subsample": len(y)}
+        elif self.protocol == "ratio":
+            assays = ratio.Candidates.of(X, y, forced, pool, self.max_markers)
+            columns, largest = assays.columns, min(self.max_markers, len(assays.columns))
+            build = partial(
+                ratio.RatioSearch, largest=largest, trust=assays.trust, noise=assays.noise
+            )
+            mutation = 1 / (len(columns) + 1)
+            settings = {"population": 24, "generations": 12, "mutation": mutation}
+            settings["subsample"] = len(y)
         else:
             trust = robust.trust(X, y, self.detection_.detected)
             passed = robust.shortlist(X[:, pool], y, trust[pool], self.max_markers)
@@ -114,7 +139,8 @@ class MOGASelector(PanelClassifier):
             settings = {"population": 30, "generations": 20, "mutation": mutation, "subsample": 100}
         settings |= {name: value for name in settings if (value := getattr(self, name)) is not None}
         settings |= {"crossover": self.crossover, "classifier": self.classifier}
-        return build(X[:, columns], y, patients, columns, len(forced), **settings)
+        levels = assays.levels if self.protocol == "ratio" else X[:, columns]
+        return build(levels, y, patients, columns, len(forced), **settings)
 
     def _forced_and_free(self) -> tuple[np.ndarray, np.ndarray]:
         """The columns that every panel holds, and those that the search may add."""
@@ -122,9 +148,11 @@ class MOGASelector(PanelClassifier):
         barred = find_columns(self._names(), self.force_out, "force_out")
         if len(both := np.intersect1d(forced, barred)):
             raise InputError(f"{self._names()[both[0]]} is in both force_in and force_out.")
-        if self.protocol == "robust" and len(forced) > self.max_markers:
+        if self.protocol != "paper" and len(forced) > self.max_markers:
             raise InputError(f"force_in has {len(forced)} miRNAs: raise max_markers to hold them.")
         allowed = np.flatnonzero(self.detection_.detected | self.prefiltered)
+        if self.measurable is not None:
+            allowed = allowed[measured_by(self._names()[allowed], self.measurable)]
         free = np.setdiff1d(allowed, np.r_[forced, barred])
         if not len(free):
             raise InputError("force_in and force_out leave no detected miRNA to choose from.")
@@ -133,7 +161,18 @@ class MOGASelector(PanelClassifier):
     def prepared(self, X: np.ndarray) -> np.ndarray:
         return self.detection_.filled(X, self.protocol == "paper" and not self.prefiltered)
 
+    def _to_choose_from(self, X: np.ndarray) -> np.ndarray:
+        return X if self.protocol == "ratio" else self.prepared(X)  # gaps tell what is faint
+
+    def _marker_levels(self, X: np.ndarray) -> np.ndarray:
+        if self.protocol == "ratio":
+            return unloaded(X[:, self.panel_], self.detection_.medians[self.panel_])
+        return super()._marker_levels(X)
+
     def _classifier(self) -> Any:
+        if isinstance(self.search_, ratio.RatioSearch):
+            own = pd.Index(self.candidates_).get_indexer(self.panel_)
+            return ZeroSum(self.scale_, self.search_.trust[own], self.search_.noise[own])
         if not len(self.panel_):
             return DummyClassifier(strategy="uniform")  # scores 0, so that every call is normal
         if self.classifier is not None:
@@ -143,9 +182,16 @@ class MOGASelector(PanelClassifier):
         return smooth_svm(len(self.panel_))
 
     def _check_settings(self) -> None:
-        if self.protocol not in ("robust", "paper"):
-            raise InputError(f'protocol must be "robust" or "paper", not {self.protocol!r}.')
+        if self.protocol not in ("robust", "ratio", "paper"):
+            raise InputError(
+                f'protocol must be "robust", "ratio" or "paper", not {self.protocol!r}.'
+            )
+        if self.protocol == "ratio" and self.classifier is not None:
+            raise InputError(
+                "The ratio protocol has its own linear score, and takes no classifier."
+            )
         counts = {"max_markers": 1, "n_runs": 1, "population": 1, "generations": 0, "subsample": 4}
+        counts["max_markers"] += self.protocol == "ratio"
         for name, least in counts.items():
             value = getattr(self, name)
             if value is not None and not (isinstance(value, Integral) and int(value) >= least):

@@ -100,7 +100,7 @@ class RobustSearch(Search):
     def _scaled(self) -> np.ndarray:
         return standardised(self.X) * (self.trust / self.trust.mean())
 
-    def _draw(self, rng: np.random.Generator) -> np.ndarray:
+    def _draw(self, rng: np.random.Generator, share: float = SHARE) -> np.ndarray:
         """A run's samples: one for each patient and class, and of those a random share."""
         shuffled = rng.permutation(len(self.y))
         _, first = np.unique((2 * self.patients + self.y)[shuffled], return_index=True)
@@ -108,5 +108,5 @@ class RobustSearch(Search):
         classes = single[self.y[single]], single[~self.y[single]]
         if min(map(len, classes)) < 2:
             raise InputError("The search needs samples from at least 2 patients in each class.")
-        rows = np.concatenate([part[: max(2, round(SHARE * len(part)))] for part in classes])
+        rows = np.concatenate([part[: max(2, round(share * len(part)))] for part in classes])
         return np.sort(rows[subsample(self.y[rows], self.subsample, rng)])
