@@ -40,6 +40,8 @@ class CohortOptions(Group):
     cancer: Values | None = Field(None, description="label or labels of the cancer samples")
     classes: Values | None = Field(None, description="classes to compare; the second is positive")
     patients: str | None = Field(None, description="column that names each sample's patient")
+    batch: str | None = Field(None, description="column of batches or sites to adjust for")
+    covariates: Names | None = Field(None, description="columns that a panel should add to")
     scale: Scale | None = Field(
         None, description="counts, linear, log (base 2), log10, ct, delta_ct or zscore"
     )

@@ -1,7 +1,6 @@
 """Fit any scikit-learn estimator or `Pipeline` on a cohort, and score other samples with it."""
 
 import inspect
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,29 +11,50 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from mirlib.cohort import Cohort
+from mirlib.features.adjustment import BatchOffsets, mixes_classes, unexplained
 from mirlib.splits import patient_codes
 
 
 def fit_cohort(procedure: Any, cohort: Cohort, rows: Any = slice(None)) -> Any:
     """A copy of `procedure`, fitted on these `rows` of `cohort`.
 
-    Each step gets the patients (`groups`), `batch` and `covariates` if its `fit` names them. A
-    procedure that cannot take gaps gets them filled with its training medians.
+    Each step gets the patients if its `fit` takes `groups`. A procedure that cannot take gaps gets
+    them filled with its training medians. Batches are adjusted for first, by `batch_offsets_`.
+    A panel's markers are chosen for what they say beyond the covariates.
     """
-    fitted = clone(procedure)
+    fitted, outcome = clone(procedure), cohort.outcome.take(rows)
     if not _takes_gaps(fitted) and np.isnan(cohort.expression.to_numpy()).any():
         filler = SimpleImputer(strategy="median", keep_empty_features=True)
         fitted = Pipeline([("fill", filler.set_output(transform="pandas")), ("procedure", fitted)])
-    known = {"groups": cohort.patients.to_numpy()[rows], **_known(cohort, rows)}
-    X, y = cohort.expression.iloc[rows], cohort.outcome.take(rows).y
-    return fitted.fit(X, y, **_routed(fitted, known))
+    X, strata, offsets = cohort.expression.iloc[rows], outcome.strata.codes, None
+    if cohort.batch is not None and mixes_classes(strata, batch := cohort.batch.iloc[rows]):
+        offsets = BatchOffsets.learn(X, strata, batch)
+        X = offsets.removed(X, batch)
+    groups = _groups_for(fitted, cohort.patients.to_numpy()[rows])
+    if cohort.covariates is not None and hasattr(fitted, "first_markers"):
+        fitted.fit(unexplained(X, strata, cohort.covariates.iloc[rows]), outcome.y, **groups)
+        fitted = fitted.first_markers(len(fitted.markers_), X, outcome.y)  # to stand alone
+    else:
+        fitted.fit(X, outcome.y, **groups)
+    if offsets is not None:
+        fitted.batch_offsets_ = offsets
+    return fitted
+
+
+def levels_for(fitted: Any, cohort: Cohort, rows: Any = slice(None)) -> pd.DataFrame:
+    """The levels of these `rows`, less the offsets that `fitted` learned for their batches."""
+    X, offsets = cohort.expression.iloc[rows], getattr(fitted, "batch_offsets_", None)
+    return (
+        X
+        if offsets is None or cohort.batch is None
+        else offsets.removed(X, cohort.batch.iloc[rows])
+    )
 
 
 def scored(fitted: Any, cohort: Cohort, rows: Any = slice(None)) -> pd.DataFrame:
     """`fitted`'s scores of these `rows`, in the form that the outcome's measures take."""
-    X, patients = cohort.expression.iloc[rows], patient_codes(cohort.patients, len(cohort))
-    known = _named_by(getattr(fitted, "predict", dict), _known(cohort, rows))
-    columns = cohort.outcome.take(rows).scored(fitted, X, **known)
+    X, patients = levels_for(fitted, cohort, rows), patient_codes(cohort.patients, len(cohort))
+    columns = cohort.outcome.take(rows).scored(fitted, X)
     return pd.DataFrame({"repeat": 0, "fold": 0, "patient": patients[rows], **columns}, X.index)
 
 
@@ -71,20 +91,13 @@ def _takes_gaps(procedure: Any) -> bool:
     return imputes or all(get_tags(step).input_tags.allow_nan for step in steps)
 
 
-def _known(cohort: Cohort, rows: Any) -> dict[str, Any]:
-    parts = {"batch": cohort.batch, "covariates": cohort.covariates}
-    return {name: part.iloc[rows] for name, part in parts.items() if part is not None}
-
-
-def _routed(procedure: Any, known: dict[str, Any]) -> dict[str, Any]:
+def _groups_for(procedure: Any, groups: np.ndarray, prefix: str = "") -> dict[str, np.ndarray]:
+    """The keywords of `fit` that hand the patients to every step that takes them."""
     if isinstance(procedure, Pipeline):
         steps = [(name, step) for name, step in procedure.steps if hasattr(step, "fit")]
-        return {f"{n}__{key}": v for n, step in steps for key, v in _routed(step, known).items()}
-    splitter = getattr(getattr(procedure, "cv", None), "get_metadata_routing", None)
-    if splitter and splitter().consumes("split", ["groups"]):  # a grid search over group folds
-        return {"groups": known["groups"]}
-    return _named_by(procedure.fit, known)
-
-
-def _named_by(method: Callable[..., Any], known: dict[str, Any]) -> dict[str, Any]:
-    return {name: v for name, v in known.items() if name in inspect.signature(method).parameters}
+        found = (_groups_for(step, groups, f"{prefix}{name}__") for name, step in steps)
+        return {keyword: groups for keywords in found for keyword in keywords}
+    routing = getattr(getattr(procedure, "cv", None), "get_metadata_routing", None)
+    splits_by_group = routing and routing().consumes("split", ["groups"])  # as a grid search may
+    takes = splits_by_group or "groups" in inspect.signature(procedure.fit).parameters
+    return {f"{prefix}groups": groups} if takes else {}

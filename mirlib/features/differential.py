@@ -6,6 +6,7 @@ from scipy import stats
 from scipy.special import stdtrit
 
 from mirlib.cohort import Cohort
+from mirlib.features.adjustment import mixes_classes
 from mirlib.features.detection import detected
 
 FEWEST_PAIRS = 3
@@ -29,6 +30,7 @@ def mirna_table(cohort: Cohort) -> pd.DataFrame:
 
     A patient counts once: repeated samples are averaged. The test is a paired t-test on the pairs
     if `is_paired`. Otherwise it is Welch's, and a pair gives only its sample of the rarer class.
+    With a batch or covariates it is least squares on those and the class, for the same samples.
     Gaps are skipped. A miRNA with no spread, or too few values, has no p-value.
     """
     X, y = cohort.expression.to_numpy(), cohort.outcome.y
@@ -73,18 +75,58 @@ def auc(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def _contrast(cohort: Cohort, levels: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each column's difference of class means, its standard error, and the degrees of freedom."""
-    y, both = cohort.outcome.y, pairs(cohort)
+    y, both, width = cohort.outcome.y, pairs(cohort), levels.shape[1]
+    if (others := _adjusted_for(cohort)) is not None:
+        levels = pd.DataFrame(np.c_[levels, others])
     first, second = (_by_patient(levels[side], cohort.patients[side]) for side in (~y, y))
     if is_paired(cohort):
-        change, variance, n = _mean(second.loc[both].to_numpy() - first.loc[both].to_numpy())
+        within = second.loc[both].to_numpy() - first.loc[both].to_numpy()
+        if others is not None:
+            return _regression(within[:, :width], np.ones(len(both)), within[:, width:])
+        change, variance, n = _mean(within)
         return change, np.sqrt(variance), n - 1
     if len(first) <= len(second):
         second = second.drop(both)
     else:
         first = first.drop(both)
+    if others is not None:
+        table, side = np.r_[first, second], np.repeat([0.0, 1.0], [len(first), len(second)])
+        return _regression(table[:, :width], side, np.c_[np.ones(len(table)), table[:, width:]])
     (mean_1, var_1, n), (mean_2, var_2, m) = _mean(first.to_numpy()), _mean(second.to_numpy())
     freedom = (var_1 + var_2) ** 2 / (var_1**2 / (n - 1) + var_2**2 / (m - 1))
     return mean_2 - mean_1, np.sqrt(var_1 + var_2), freedom
+
+
+def _adjusted_for(cohort: Cohort) -> np.ndarray | None:
+    """The covariates and batches as columns of numbers, with NaN where one is unknown."""
+    columns = [] if cohort.covariates is None else [c for _, c in cohort.covariates.items()]
+    if cohort.batch is not None and mixes_classes(cohort.outcome.y, cohort.batch):
+        columns.append(cohort.batch)
+    coded = [
+        pd.get_dummies(c, dtype=float).mask(c.isna()) if c.dtype.kind == "O" else c for c in columns
+    ]
+    return np.column_stack(coded) if coded else None
+
+
+def _regression(
+    X: np.ndarray, side: np.ndarray, others: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each column's coefficient of `side` beside `others`, on the rows that have every value."""
+    known = ~np.isnan(X) & ~np.isnan(others).any(axis=1, keepdims=True)
+    patterns = pd.Series(map(bytes, np.packbits(known, axis=0).T))
+    change, error, freedom = np.full((3, X.shape[1]), np.nan)
+    for columns in patterns.groupby(patterns).indices.values():
+        rows = known[:, columns[0]]
+        table = np.c_[side[rows], X[rows][:, columns]]
+        weights, _, rank, _ = np.linalg.lstsq(others[rows], table, rcond=1e-10)
+        own, rest = np.split(table - others[rows] @ weights, [1], axis=1)
+        if (size := (own**2).sum()) > 1e-9:  # else the others say all that the class does
+            change[columns], freedom[columns] = own[:, 0] @ rest / size, rows.sum() - rank - 1
+            squares = ((rest - own * change[columns]) ** 2).sum(axis=0)
+            error[columns] = np.sqrt(
+                np.where(squares < 1e-20, 0, squares) / freedom[columns] / size
+            )
+    return change, np.where(error > 0, error, np.nan), freedom
 
 
 def _by_patient(levels: pd.DataFrame, patients: pd.Series) -> pd.DataFrame:

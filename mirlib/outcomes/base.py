@@ -21,6 +21,7 @@ class Outcome(ABC):
 
     kind: ClassVar[str]  # as notebooks declare it
     headline: ClassVar[list[str]]  # the first is the measure that the verdict rests on
+    ranking: ClassVar[str] = "auc"  # the measure that `statistic` gives
     statistic_name: ClassVar[str] = "AUC"
 
     def take(self, rows: ArrayLike) -> Self:
@@ -61,7 +62,7 @@ class Outcome(ABC):
         """The outcome after whole patients exchange theirs, within `blocks` of samples."""
 
     @abstractmethod
-    def scored(self, fitted: Any, X: Any, **known: Any) -> dict[str, np.ndarray]:
+    def scored(self, fitted: Any, X: Any) -> dict[str, np.ndarray]:
         """Columns of these samples' truth, and of `fitted`'s scores for their levels `X`."""
 
     @abstractmethod
@@ -75,6 +76,18 @@ class Outcome(ABC):
     @abstractmethod
     def statistic(self, scores: pd.DataFrame) -> float:
         """What the permutation test compares; higher is better."""
+
+    @abstractmethod
+    def gain(self, scores: pd.DataFrame, other: pd.DataFrame) -> dict[str, float]:
+        """As `advantage`, for the `statistic`."""
+
+    @abstractmethod
+    def point_estimates(self, scores: pd.DataFrame) -> dict[str, float]:
+        """Those of the `headline` measures that these scores allow, though they lack a stratum."""
+
+    @abstractmethod
+    def regression(self) -> Any:
+        """An unfitted linear model of the outcome, for a few standardised columns."""
 
     @abstractmethod
     def __str__(self) -> str:

@@ -64,6 +64,11 @@ class Classes(Outcome):
         labels = pd.Categorical.from_codes(codes, dtype=self.strata.dtype)
         return replace(self, values=pd.Series(labels, self.values.index, name="class"))
 
+    def regression(self) -> Any:
+        from sklearn.linear_model import LogisticRegression
+
+        return LogisticRegression(class_weight="balanced", max_iter=1000)
+
     def __str__(self) -> str:
         if not self.known.any():
             return f"{len(self.values):,} samples"
@@ -80,18 +85,20 @@ class TwoClasses(Classes):
     def y(self) -> np.ndarray:
         return self.strata.codes == 1
 
-    def scored(self, fitted: Any, X: Any, **known: Any) -> dict[str, np.ndarray]:
-        return {"positive": self.y, "score": positive_score(fitted, X, **known)}
+    def scored(self, fitted: Any, X: Any) -> dict[str, np.ndarray]:
+        return {"positive": self.y, "score": positive_score(fitted, X)}
 
     estimate = staticmethod(measures.estimate)
     advantage = staticmethod(measures.advantage)
     statistic = staticmethod(measures.mean_auc)
+    gain = staticmethod(measures.auc_gain)
+    point_estimates = staticmethod(measures.point_estimates)
 
 
-def positive_score(classifier: Any, X: Any, **known: Any) -> np.ndarray:
+def positive_score(classifier: Any, X: Any) -> np.ndarray:
     """Any fitted classifier's score, above zero for the second of its two classes."""
     if hasattr(classifier, "decision_function"):
-        return classifier.decision_function(X, **known)
+        return classifier.decision_function(X)
     if hasattr(classifier, "predict_proba"):
-        return 2 * classifier.predict_proba(X, **known)[:, 1] - 1
-    return 2.0 * classifier.predict(X, **known) - 1
+        return 2 * classifier.predict_proba(X)[:, 1] - 1
+    return 2.0 * classifier.predict(X) - 1

@@ -47,6 +47,25 @@ def advantage(scores: pd.DataFrame, other: pd.DataFrame) -> dict[str, float]:
     return interval(class_means(gain).mean(), draws.mean(axis=0))
 
 
+def auc_gain(scores: pd.DataFrame, other: pd.DataFrame) -> dict[str, float]:
+    """As `advantage`, for the AUC."""
+    gain, point = (
+        patient_means(scores, placements(scores) - placements(other)),
+        mean_auc(scores) - mean_auc(other),
+    )
+    moves = resampled_means(gain, scores, worst=-1.0, prior=0.25) - class_means(gain)[:, None]
+    return interval(point, np.clip(point + moves.sum(axis=0), -1, 1))
+
+
+def point_estimates(scores: pd.DataFrame) -> dict[str, float]:
+    """The headline measures, or only the one that a single class allows."""
+    right = _right(scores).groupby(level=0).mean().mean(axis=1)
+    found = right.rename({False: "specificity", True: "sensitivity"}).to_dict()
+    if len(found) == 1:
+        return found
+    return found | {"balanced_accuracy": right.mean(), "auc": mean_auc(scores)}
+
+
 def mean_auc(scores: pd.DataFrame) -> float:
     """The mean of the folds' AUCs. Scores of different folds' models must not be compared."""
     weight, placement = sample_weights(scores) * scores["positive"].to_numpy(), placements(scores)

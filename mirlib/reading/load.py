@@ -12,6 +12,7 @@ from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions, checked
 from mirlib.reading.cells import tidy
+from mirlib.reading.covariates import with_adjustments
 from mirlib.reading.features import with_markers
 from mirlib.reading.files import open_file
 from mirlib.reading.formats import geo
@@ -39,10 +40,11 @@ def load_cohort(
         raise InputError(reading.obstacles[0])
     if require_labels or reading.outcome.known.any():
         reading = reading.without(reading.unclassed)
-    cohort = prepared(reading, _options(source, sheet, options))
+    chosen = _options(source, sheet, options)
+    cohort = prepared(reading, chosen)
     if require_labels:
         _check_classes(cohort)
-    return cohort
+    return with_adjustments(cohort, chosen)
 
 
 def read_source(source: Source, sheet: Any = None, **options: Any) -> Reading:

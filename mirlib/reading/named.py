@@ -72,8 +72,9 @@ def _lung(paired: bool) -> Reading:
     wanted = kinds.isin([tcga.PRIMARY_TUMOUR, tcga.SOLID_NORMAL])
     if paired:
         wanted &= patients.isin(patients[kinds == tcga.SOLID_NORMAL])
-    reading = replace(reading, samples=tcga.batches(codes), scale="linear")
-    return reading.take(wanted)
+    clinical = pd.read_csv(DATA / "lung_patients.tsv.xz", sep="\t", dtype=str, index_col=0)
+    sheet = tcga.batches(codes).join(clinical.reindex(patients).set_axis(codes.index).fillna(""))
+    return replace(reading, samples=sheet, scale="linear").take(wanted)
 
 
 def _simulated(n_markers: int) -> Reading:

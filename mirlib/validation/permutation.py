@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import clone
 
 from mirlib.cohort import Cohort
+from mirlib.features.adjustment import mixes_classes
 from mirlib.parallel import parallel_map
 from mirlib.splits import patient_codes, patient_subsample
 from mirlib.validation.nested import nested_validation
@@ -73,7 +74,15 @@ def permutation_test(
 def _statistic(procedure: Any, cohort: Cohort, folds: Any, seed: int, shuffle: int | None) -> float:
     if shuffle is not None:
         patients = patient_codes(cohort.patients, len(cohort))
-        outcome = cohort.outcome.shuffled(patients, np.random.default_rng([seed, 1, shuffle]))
+        rng = np.random.default_rng([seed, 1, shuffle])
+        outcome = cohort.outcome.shuffled(patients, rng, _blocks(cohort))
         cohort = replace(cohort, outcome=outcome)
     scores = nested_validation(procedure, cohort, folds, 1, seed).scores
     return round(cohort.outcome.statistic(scores), 10)  # equal figures must tie
+
+
+def _blocks(cohort: Cohort) -> np.ndarray | None:
+    """Outcomes are exchanged within batches, unless every batch holds one class."""
+    if cohort.batch is None or not mixes_classes(cohort.outcome.strata.codes, cohort.batch):
+        return None
+    return cohort.batch.to_numpy()

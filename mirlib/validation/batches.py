@@ -1,0 +1,39 @@
+"""How a procedure does on a batch or site that it has never met."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mirlib.cohort import Cohort
+from mirlib.splits import patient_counts
+from mirlib.validation.nested import nested_validation
+from mirlib.validation.permutation import single_run
+
+MOST_FULL_SEARCHES = 10
+FEWEST_TO_TRAIN = 3  # patients of each class
+
+
+def by_batch(procedure: Any, cohort: Cohort) -> pd.DataFrame:
+    """A row for each batch: its samples, and the measures when it is left out, unadjusted.
+
+    Training also leaves out the batch's patients' other samples. A measure is empty where the
+    batch lacks a class that it needs, or where too few patients are left to train on.
+    """
+    assert cohort.batch is not None
+    outcome, patients, splits = cohort.outcome, cohort.patients, {}
+    for name in cohort.batch.unique():
+        test = (cohort.batch == name).to_numpy()
+        train = ~patients.isin(patients[test]).to_numpy()
+        if min(patient_counts(outcome.strata[train], patients[train]).values()) >= FEWEST_TO_TRAIN:
+            splits[name] = train, test
+    light = single_run(procedure) if len(splits) > MOST_FULL_SEARCHES else procedure
+    scores = nested_validation(light, cohort, list(splits.values())).scores if splits else None
+    rows = {
+        name: outcome.point_estimates(scores[scores["fold"] == fold])  # type: ignore[index]
+        for fold, name in enumerate(splits)
+    }
+    counts = pd.crosstab(cohort.batch.to_numpy(), np.asarray(outcome.strata))
+    counts = counts.reindex(columns=outcome.strata.categories, fill_value=0).add_suffix(" samples")
+    measures = pd.DataFrame(list(rows.values()), list(rows), outcome.headline, dtype=float)
+    return counts.join(measures).rename_axis(index="batch", columns=None)
