@@ -14,24 +14,25 @@ dependencies:
   - jupyterlab>=4.2
   - latex2mathml>=3.77
   - matplotlib-base>=3.9
-  - nbconvert>=7.16
+  - nbconvert>=7.16.5
   - numba>=0.61
   - numpy>=2.0
   - pandas>=2.2
   - papermill>=2.6
   - platformdirs>=4.2
-  - pooch>=1.8
   - pydantic>=2.7
   - pygments>=2.17
   - python-calamine>=0.3
   - pyyaml>=6.0
   - rdata>=0.11
+  - requests>=2.32
   - rich>=13.7
   - scikit-learn>=1.6
   - scipy>=1.13
   - seaborn-base>=0.13
   - tqdm>=4.66
-  - typer>=0.15
+  - typer>=0.15.4
+  - urllib3>=2.2
   - pip
   - pip:
       - moocore>=0.1.8

@@ -4,8 +4,8 @@ import inspect
 import pickle
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from types import FunctionType
@@ -16,12 +16,14 @@ from filelock import FileLock
 from joblib.hashing import NumpyHasher
 
 from mirlib.paths import DATA, cache_folder, checksum, source_digest, write_whole
+from mirlib.progress import doing
 
 P = ParamSpec("P")
 T = TypeVar("T")
 LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "deap", "moocore")
 # The packages whose code the key accounts for.
 _COVERED = {"mirlib", "sklearn", *LIBRARIES, *sys.stdlib_module_names}
+_SEAL = sha256().digest_size
 _SOURCE = source_digest()  # as imported: the files may be edited while a kernel lives
 
 
@@ -40,12 +42,23 @@ def cached(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     entry = cache_folder() / "results" / f"{key[:32]}.pickle"
     entry.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(entry.with_suffix(".lock")):  # a second run waits, and does not search again
-        with suppress(FileNotFoundError, EOFError, pickle.UnpicklingError):
-            return pickle.loads(entry.read_bytes())
-        result = pickle.dumps(function(*args, **kwargs))
+        stored = entry.read_bytes() if entry.exists() else b""
+        if stored[:_SEAL] == _seal(key, stored[_SEAL:]):
+            return pickle.loads(stored[_SEAL:])
+        with doing(_label(function)):
+            result = pickle.dumps(function(*args, **kwargs))
         if source_digest.__wrapped__() == _SOURCE:  # else a worker may have run the edited code
-            write_whole(entry, result)
+            write_whole(entry, _seal(key, result) + result)
     return pickle.loads(result)
+
+
+def _seal(key: str, content: bytes) -> bytes:
+    """What an entry starts with, unless it is damaged or is another call's."""
+    return sha256(key.encode() + content).digest()
+
+
+def _label(function: Callable[..., Any]) -> str:
+    return getattr(function, "__name__", "computing").replace("_", " ").strip().capitalize()
 
 
 @cache

@@ -2,12 +2,13 @@ import threading
 from dataclasses import replace
 from functools import partial
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.svm import SVC
 
-from mirlib import cache, paths
+from mirlib import cache, compiled, paths, progress
 from mirlib.cache import cached
 from mirlib.cohort import Cohort
 from mirlib.outcomes.classes import Classes
@@ -86,11 +87,44 @@ def test_nothing_is_kept_once_the_source_has_been_edited(folder, monkeypatch):
     assert not list(folder.glob("*.pickle"))
 
 
-def test_a_truncated_entry_is_computed_anew(folder):
+def test_an_entry_damaged_anywhere_is_computed_anew(folder):
     cached(counted, 0)
     [entry] = folder.glob("*.pickle")
-    entry.write_bytes(entry.read_bytes()[:-2])
-    assert cached(counted, 0) == cached(counted, 0) == 2
+    whole = entry.read_bytes()
+    flipped = [whole[:i] + bytes([whole[i] ^ 1]) + whole[i + 1 :] for i in range(len(whole))]
+    for expected, damaged in enumerate([*flipped, whole[:-2], b"", whole + b"."], 2):
+        entry.write_bytes(damaged)
+        assert cached(counted, 0) == cached(counted, 0) == expected
+
+
+def test_another_calls_entry_is_not_taken(folder):
+    assert [cached(counted, n) for n in (0, 1)] == [1, 2]
+    one, other = folder.glob("*.pickle")
+    for entry, content in {one: other.read_bytes(), other: one.read_bytes()}.items():
+        entry.write_bytes(content)
+    assert [cached(counted, n) for n in (0, 1)] == [3, 4]
+
+
+def plus_a_constant(x):
+    return x + 0x1234567
+
+
+@pytest.mark.parametrize("kind", ["nbc", "nbi", "sha256"])
+def test_damaged_machine_code_is_compiled_anew_and_that_is_said(tmp_path, monkeypatch, kind):
+    def compiles():
+        said.clear()
+        assert compiled.jit(plus_a_constant)(1) == 0x1234568
+        return compiled.COMPILING in said
+
+    said = []
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    monkeypatch.delenv("NUMBA_CACHE_DIR")
+    monkeypatch.setattr(progress, "_show", lambda screen, label, **_: said.append(label))
+    assert compiles() and not compiles()
+    [file] = tmp_path.rglob(f"*.{kind}")
+    another_constant = file.read_bytes().replace(b"\x67\x45\x23\x01", b"\x68\x45\x23\x01")
+    file.write_bytes(another_constant if kind == "nbc" else file.read_bytes()[:-9])
+    assert compiles() and not compiles()
 
 
 def test_calls_side_by_side_compute_once():

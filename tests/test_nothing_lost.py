@@ -131,10 +131,11 @@ def test_a_users_file_or_edit_is_never_overwritten(earlier, tmp_path, name):
     assert contents(tmp_path / "out") == before
 
 
-def test_a_file_browsers_litter_is_no_obstacle(earlier, tmp_path):
-    (tmp_path / "out" / ".DS_Store").write_text("")
+@pytest.mark.parametrize("name", [".DS_Store", "desktop.ini", "._run.json", "tables/Desktop.ini"])
+def test_a_file_browsers_litter_is_no_obstacle(earlier, tmp_path, name):
+    (tmp_path / "out" / name).write_text("")
     publish(tmp_path / "out")
-    assert contents(tmp_path / "out").keys() == {".DS_Store", "index.html", "run.json"}
+    assert contents(tmp_path / "out").keys() == {name, "index.html", "run.json"}
 
 
 def test_a_kill_at_any_step_of_the_exchange_is_completed_later(earlier, tmp_path, monkeypatch):

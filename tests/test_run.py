@@ -98,7 +98,7 @@ def test_only_adds_to_a_report_and_never_mixes_two(command, copies, tmp_path):
         (["-p", "seed"], "needs a value"),
         (["-p", "seed", "1", "-p", "seed", "2"], "given twice"),
         (["-p", "out", "x"], "--out"),
-        (["--scale", "log10"], "scale cannot be 'log10'"),
+        (["--scale", "cubic"], "scale cannot be 'cubic'"),
         (["--only", "99"], "no notebook '99'. Choose from 01_first"),
         (["--out", "copies/01_first.ipynb"], "is a file"),
         (["--out", "copies"], "01_first.ipynb in it is not part of this result"),

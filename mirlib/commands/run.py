@@ -11,8 +11,6 @@ from typer import Argument, Option
 from mirlib.commands.options import SOURCE_HELP, with_cohort_options
 from mirlib.errors import InputError
 
-RESULTS = Path("results")
-
 
 def _option(*names: str, metavar: str, about: str) -> Any:
     return Option(*names, metavar=metavar, help=about, show_default=False)
@@ -64,18 +62,24 @@ def run(
 def _run(
     course: Any, sources: list[str], typed: dict[str, Any], out: Path | None, again: bool
 ) -> Path:
-    from mirlib.report.plan import folder_name, is_batch_file, plan
+    from mirlib.report.folder import BATCH_RECORD
+    from mirlib.report.origin import folder_names
+    from mirlib.report.plan import RESULTS, folder_name, is_batch_file, plan
     from mirlib.report.settings import settle
 
     if len(sources) > 1 or any(map(is_batch_file, sources)):
-        runs = {name: settle(run, course.notebooks) for name, run in plan(sources, typed).items()}
-        out = out or RESULTS / (folder_name(sources[0]) if len(sources) == 1 else "batch")
+        file = sources[0] if len(sources) == 1 else ""
+        wanted = folder_name(file) if file else "batch", file
+        out = out or RESULTS / folder_names(RESULTS, [wanted], BATCH_RECORD)[0]
+        planned = plan(sources, typed, out)
+        runs = {name: settle(run, course.notebooks) for name, run in planned.items()}
         from mirlib.report.batch import run_batch
 
-        run_batch(course, runs, out, again)
+        run_batch(course, runs, out, again, file)
     else:
         settings = settle(typed | ({"source": sources[0]} if sources else {}), course.notebooks)
-        out = out or RESULTS / folder_name(settings.parameters.source)
+        source = settings.parameters.source
+        out = out or RESULTS / folder_names(RESULTS, [(folder_name(source), source)])[0]
         from mirlib.report.run import run_report
 
         run_report(course, settings, out, again)

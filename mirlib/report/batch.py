@@ -13,11 +13,12 @@ from tqdm import tqdm
 from mirlib import __version__
 from mirlib.errors import InputError, RunError
 from mirlib.paths import write_whole
-from mirlib.report.folder import INDEX, Folder, claim
+from mirlib.report.folder import BATCH_RECORD, INDEX, RECORD, Folder, claim
 from mirlib.report.notebooks import NotebookSet
+from mirlib.report.origin import origin, refuse_another_source
 from mirlib.report.pages import write_page
 from mirlib.report.record import FORMAT
-from mirlib.report.run import RECORD, run_report
+from mirlib.report.run import run_report
 from mirlib.report.settings import Settings
 from mirlib.report.terminal import tell
 from mirlib.report.text import csv_text
@@ -28,17 +29,25 @@ Row = dict[str, Any]
 
 
 def run_batch(
-    course: NotebookSet, runs: Mapping[str, Settings], out: Path, again: bool = False
+    course: NotebookSet,
+    runs: Mapping[str, Settings],
+    out: Path,
+    again: bool = False,
+    file: str = "",
 ) -> None:
-    """Make each run in `out`/NAME. A failure does not stop the rest; it is raised at the end."""
+    """Make each run in `out`/NAME. A failure does not stop the rest; it is raised at the end.
+
+    `file` is the batch file, if all the runs come from one.
+    """
     rows = {name: _blank_row(name, settings) for name, settings in runs.items()}
     seconds: list[float] = []  # of the runs that were neither skipped nor failed
-    with claim(out, "batch.json", pattern="*") as folder:
+    with claim(out, BATCH_RECORD, pattern="*") as folder:
+        refuse_another_source(folder, file)
         folder.refuse_others_files()
         for place, (name, settings) in enumerate(runs.items(), 1):
             tell(f"[{place}/{len(runs)}] {name}{_time_left(seconds, len(runs) - place + 1)}")
             rows[name] |= _attempt(course, settings, out / name, again, seconds)
-            _publish(folder, list(rows.values()))
+            _publish(folder, list(rows.values()), file)
     if failed := [name for name, row in rows.items() if row["status"] == "failed"]:
         raise RunError(
             f"{len(failed)} of {len(runs)} runs failed: {', '.join(failed)}. See {out / INDEX}"
@@ -86,8 +95,13 @@ def _results(out: Path) -> Row:
     }
 
 
-def _publish(folder: Folder, rows: list[Row]) -> None:
-    record = {"format": FORMAT, "mirlib": __version__, "runs": rows}
+def _publish(folder: Folder, rows: list[Row], file: str) -> None:
+    record = {
+        "format": FORMAT,
+        "mirlib": __version__,
+        "origin": origin(file, folder.path),
+        "runs": rows,
+    }
     table = pd.DataFrame(rows).astype({"normal": "Int64", "cancer": "Int64"})
     write_whole(folder.draft / "comparison.csv", csv_text(table, index=False).encode())
     write_page(folder.draft / INDEX, "batch.html", record=record, runs=rows)

@@ -5,6 +5,7 @@ place last, so a folder with a record is complete.
 """
 
 import json
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -17,9 +18,10 @@ from filelock import FileLock, Timeout
 from mirlib.errors import InputError
 from mirlib.paths import checksum
 
-INDEX = "index.html"
+INDEX, RECORD, BATCH_RECORD = "index.html", "run.json", "batch.json"
 _LOCK, _UNFINISHED, _FINISHED = ".mirlib.lock", ".unfinished", ".finished"
-_LITTER = {_LOCK, _UNFINISHED, _FINISHED, ".DS_Store", ".ipynb_checkpoints", "Thumbs.db"}
+_LITTER = {_LOCK, _UNFINISHED, _FINISHED, ".DS_Store", ".ipynb_checkpoints"}
+_SYSTEM_FILE = re.compile(r"\._.*|desktop\.ini|thumbs\.db", re.IGNORECASE)  # of macOS and Windows
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,7 @@ class Folder:
 
     def record(self) -> dict[str, Any]:
         """The record of the finished result in this folder; empty if there is none."""
-        with suppress(FileNotFoundError, ValueError):
-            record = json.loads((self.path / self.record_name).read_bytes())
-            if isinstance(record, dict) and "mirlib" in record and "files" in record:
-                return record
-        return {}
+        return read_record(self.path / self.record_name)
 
     def is_whole(self) -> bool:
         files = self.record().get("files", {})
@@ -87,11 +85,20 @@ class Folder:
     def _names(self, root: Path) -> Iterator[str]:
         for path in root.glob(self.pattern):
             relative = path.relative_to(root)
-            if not path.is_dir() and _LITTER.isdisjoint(relative.parts):
+            is_litter = _LITTER.intersection(relative.parts) or _SYSTEM_FILE.fullmatch(path.name)
+            if not (is_litter or path.is_dir()):
                 yield relative.as_posix()
 
     def _checksums(self, root: Path) -> dict[str, str]:
         return {name: checksum(root / name) for name in sorted(self._names(root))}
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    with suppress(FileNotFoundError, NotADirectoryError, ValueError):
+        record = json.loads(path.read_bytes())
+        if isinstance(record, dict) and "mirlib" in record and "files" in record:
+            return record
+    return {}
 
 
 @contextmanager

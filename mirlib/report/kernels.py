@@ -16,6 +16,7 @@ from jupyter_client.manager import AsyncKernelManager
 from papermill.translators import PythonTranslator
 
 from mirlib.errors import InputError, RunError
+from mirlib.inputs import FOLDER
 from mirlib.paths import cache_folder, write_whole
 from mirlib.progress import STATUS_FILE
 from mirlib.report.notebooks import Notebook
@@ -34,17 +35,17 @@ Watcher = Callable[
 
 
 def execute(
-    notebooks: list[Notebook], values: Mapping[str, Any], lanes: int, watch: Watcher
+    notebooks: list[Notebook], values: Mapping[str, Any], lanes: int, watch: Watcher, inputs: Path
 ) -> dict[str, nbformat.NotebookNode]:
     """The executed notebooks by name, `lanes` at a time. Each gets the `values` that it declares.
 
-    The first failure, or an interrupt, ends them all.
+    The first failure, or an interrupt, ends them all. `inputs` holds what the run has read.
     """
     with TemporaryDirectory(prefix="mirlib-") as scratch, ThreadPoolExecutor(lanes) as pool:
         started: dict[Future[nbformat.NotebookNode], _Execution] = {}
         try:
             for notebook in notebooks:
-                execution = _Execution(notebook, values, Path(scratch, notebook.name))
+                execution = _Execution(notebook, values, Path(scratch, notebook.name), inputs)
                 started[pool.submit(execution.run)] = execution
             return _follow(started, watch)
         finally:
@@ -69,7 +70,10 @@ def _follow(
 class _Execution:
     """One notebook in a kernel of this interpreter, in the current folder."""
 
-    def __init__(self, notebook: Notebook, values: Mapping[str, Any], status_file: Path) -> None:
+    def __init__(
+        self, notebook: Notebook, values: Mapping[str, Any], status_file: Path, inputs: Path
+    ) -> None:
+        self.inputs = inputs
         self.name, self.content, self.status_file = notebook.name, notebook.content, status_file
         self.values = {name: values[name] for name in notebook.defaults if name in values}
         self.cell = 0
@@ -110,7 +114,12 @@ class _Execution:
 
     def _kernel_class(self) -> type[AsyncKernelManager]:
         execution = self
-        env = {**_ONE_THREAD, **os.environ, STATUS_FILE: str(self.status_file)}
+        env = {
+            **_ONE_THREAD,
+            **os.environ,
+            STATUS_FILE: str(self.status_file),
+            FOLDER: str(self.inputs),
+        }
 
         class Kernel(AsyncKernelManager):
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]

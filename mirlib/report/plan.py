@@ -11,7 +11,9 @@ from typing import Any
 import yaml
 
 from mirlib.errors import InputError
+from mirlib.report.origin import folder_names
 
+RESULTS = Path("results")
 MOST_RUNS = 1000
 Typed = dict[str, Any]  # parameters as the user wrote them
 _FILE_KEYS = ("cohorts", "parameters", "grid")
@@ -22,15 +24,17 @@ def is_batch_file(source: str) -> bool:
     return source.lower().endswith((".yaml", ".yml"))
 
 
-def plan(sources: Sequence[str], overrides: Mapping[str, Any]) -> dict[str, Typed]:
-    """Each run's parameters, by the name of its folder. `overrides` apply to every run."""
-    runs: dict[str, Typed] = {}
+def plan(
+    sources: Sequence[str], overrides: Mapping[str, Any], out: Path = RESULTS / "batch"
+) -> dict[str, Typed]:
+    """Each run's parameters, by the name of its folder in `out`. `overrides` apply to every run."""
+    runs: list[tuple[str, Typed]] = []
     for source in sources:
         entries = _entries(Path(source)) if is_batch_file(source) else [{"source": source}]
         for entry in entries:
-            for name, typed in _expanded(entry, overrides, MOST_RUNS - len(runs)):
-                runs[_unused(name, runs)] = typed
-    return runs
+            runs += _expanded(entry, overrides, MOST_RUNS - len(runs))
+    names = folder_names(out, [(name, str(typed["source"])) for name, typed in runs])
+    return {name: typed for name, (_, typed) in zip(names, runs, strict=True)}
 
 
 def folder_name(source: str) -> str:
@@ -99,10 +103,3 @@ def _expanded(entry: Typed, overrides: Mapping[str, Any], room: int) -> Iterator
 
 def _slug(text: Any) -> str:
     return re.sub(r"(?:(?!\.\d)\W)+", "-", str(text)).strip("-.")[:60]
-
-
-def _unused(name: str, taken: Mapping[str, Any]) -> str:
-    """Some file systems ignore letter case."""
-    folded = {other.casefold() for other in taken}
-    names = itertools.chain([name], (f"{name}-{n}" for n in itertools.count(2)))
-    return next(candidate for candidate in names if candidate.casefold() not in folded)

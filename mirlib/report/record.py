@@ -3,7 +3,7 @@
 import json
 import os
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,8 @@ from typing import Any
 from mirlib import __version__
 from mirlib.cache import installation
 from mirlib.cohort import Cohort
+from mirlib.errors import RunError
+from mirlib.inputs import input_checksum
 from mirlib.parameters import CohortOptions, Parameters
 from mirlib.paths import checksum
 from mirlib.report.settings import Settings
@@ -57,19 +59,36 @@ def _cohort(cohort: Cohort) -> dict[str, Any]:
     }
 
 
+def refuse_changed_inputs(settings: Settings, record: Mapping[str, Any]) -> None:
+    """Only mirlib's readers get the run's copies: a notebook's own code opens the file itself."""
+    for name in sorted(settings.deciding.keys() - Parameters.model_fields.keys()):
+        for label, path in _named_files(settings.deciding[name], "*"):
+            if label in record["inputs"] and record["inputs"][label] != checksum(path):
+                raise RunError(
+                    f"{label}, which parameter {name} names, changed while the notebooks ran, so "
+                    "they may have read two versions of it. Nothing was replaced: run again."
+                )
+
+
 def _other_inputs(parameters: Mapping[str, Any]) -> dict[str, str]:
     """The checksums of the files and folders that parameters name, such as a saved panel."""
     found: dict[str, str] = {}
     for name in sorted(parameters.keys() - {"source", *CohortOptions.model_fields}):
-        values = parameters[name] if isinstance(parameters[name], list) else [parameters[name]]
-        for path in map(Path, filter(_is_path, values)):
-            files = sorted(path.glob("*")) if path.is_dir() else [path]
-            found |= {file.as_posix(): checksum(file) for file in files if file.is_file()}
+        measure = input_checksum if name in Parameters.model_fields else checksum
+        within = "**/*" if name == "new_samples" else "*"  # GDC gives each sample a folder
+        found |= {label: measure(path) for label, path in _named_files(parameters[name], within)}
     return found
 
 
-def _is_path(value: Any) -> bool:
-    return isinstance(value, str) and os.access(value, os.R_OK)
+def _named_files(value: Any, within: str) -> Iterator[tuple[str, Path]]:
+    """The files that `value` names, or that match `within` in a folder that it names."""
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _named_files(item, within)
+    elif isinstance(value, str) and value and os.access(os.path.expanduser(value), os.R_OK):  # noqa: PTH111
+        path = Path(value).expanduser()
+        for file in filter(Path.is_file, sorted(path.glob(within)) if path.is_dir() else [path]):
+            yield Path(value, file.relative_to(path)).as_posix(), file
 
 
 def command(settings: Settings, selection: list[str]) -> str:

@@ -2,33 +2,50 @@
 
 import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import joblib
 import nbformat
 
 from mirlib.errors import InputError
+from mirlib.inputs import keeping, run_cohort
 from mirlib.parallel import workers
 from mirlib.paths import write_whole
-from mirlib.reading.load import load_cohort
-from mirlib.report.folder import Folder, claim
+from mirlib.report.folder import RECORD, Folder, claim
 from mirlib.report.kernels import execute
 from mirlib.report.notebooks import ON_REQUEST, OVERVIEW, SLOWEST, NotebookSet, number
+from mirlib.report.origin import origin, refuse_another_source
 from mirlib.report.pages import write_report
-from mirlib.report.record import command, describe, same_analysis
+from mirlib.report.record import command, describe, refuse_changed_inputs, same_analysis
 from mirlib.report.settings import Settings
 from mirlib.report.terminal import tell, watching
 
-RECORD = "run.json"
 MOST_LANES = 4  # notebooks side by side; each may start a worker on every core
 LARGE_COHORT = 4_000_000  # values; beyond it one notebook at a time, to bound the memory
 
 
 def run_report(course: NotebookSet, settings: Settings, out: Path, again: bool = False) -> bool:
     """Bring the report in `out` up to date; False if it was. A failure leaves the old one whole."""
-    record = describe(settings, load_cohort(settings.parameters.source, **settings.cohort_options))
+    source = settings.parameters.source
+    with TemporaryDirectory(prefix="mirlib-") as scratch:
+        with keeping(Path(scratch)):
+            record = describe(settings, run_cohort(source, **settings.cohort_options))
+        record["origin"] = origin(source, out)
+        return _update(course, settings, out, again, record, Path(scratch))
+
+
+def _update(
+    course: NotebookSet,
+    settings: Settings,
+    out: Path,
+    again: bool,
+    record: dict[str, Any],
+    inputs: Path,
+) -> bool:
     wanted = {notebook.name: notebook.checksum for notebook in course.notebooks}
     with claim(out, RECORD) as folder:
+        refuse_another_source(folder, settings.parameters.source)
         is_current = same_analysis(folder.record(), record) and folder.is_whole()
         kept = _kept(folder, course, is_current)
         record["notebooks"] = dict(sorted((kept | wanted).items()))
@@ -38,7 +55,8 @@ def run_report(course: NotebookSet, settings: Settings, out: Path, again: bool =
         folder.refuse_others_files()
         tell(f"Running {record['cohort']['name']} into {out}")
         _carry_over(folder, kept, course)
-        _execute(course, settings, folder.draft, _lanes(settings, record["cohort"]))
+        _execute(course, settings, folder.draft, _lanes(settings, record["cohort"]), inputs)
+        refuse_changed_inputs(settings, record)
         record["command"] = command(settings, course.arguments(list(record["notebooks"])))
         write_report(folder.draft, record)
         folder.publish(record)
@@ -70,7 +88,9 @@ def _carry_over(folder: Folder, kept: dict[str, str], course: NotebookSet) -> No
             shutil.copyfile(folder.path / name, folder.draft / name)
 
 
-def _execute(course: NotebookSet, settings: Settings, draft: Path, lanes: int) -> None:
+def _execute(
+    course: NotebookSet, settings: Settings, draft: Path, lanes: int, inputs: Path
+) -> None:
     with workers(scheduler=settings.parameters.scheduler):
         pass  # an unusable cluster is refused before any notebook starts
     values = settings.given | {"out": str(draft.resolve())}
@@ -79,7 +99,7 @@ def _execute(course: NotebookSet, settings: Settings, draft: Path, lanes: int) -
     lessons.sort(key=lambda notebook: notebook.number != SLOWEST)
     with watching(len(course.notebooks)) as watch:
         for notebooks in (lessons, overviews):
-            for name, executed in execute(notebooks, values, lanes, watch).items():
+            for name, executed in execute(notebooks, values, lanes, watch, inputs).items():
                 text = nbformat.writes(executed) + "\n"
                 write_whole(draft / "notebooks" / f"{name}.ipynb", text.encode())
 
