@@ -103,7 +103,7 @@ def test_the_search_looks_beyond_the_covariates_and_its_panel_stands_alone():
 @pytest.mark.parametrize("n_markers", [0, 4])
 def test_only_real_markers_add_value(n_markers):
     cohort, selector = with_age(simulate(80, 80, 30, n_markers)), SNRSelector(4)
-    added = added_value(selector, nested_validation(selector, cohort, 3, 1), cohort)
+    added = added_value(selector, cohort, 3, 1)
     clinical, _, both = added.models["estimate"]
     assert added.gain["estimate"] == pytest.approx(both - clinical) and clinical > 0.8
     assert (added.gain["low"] > 0) == bool(n_markers) and added.gain["high"] > 0

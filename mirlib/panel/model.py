@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -16,6 +17,7 @@ from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.features.detection import fill_gaps
 from mirlib.inputs import first_read
+from mirlib.panel.batches import Batches
 from mirlib.panel.migrations import from_format_1
 from mirlib.panel.models import Model, model_of
 from mirlib.panel.parts import Estimate, Origin, Part, Preprocessing, Training
@@ -38,6 +40,7 @@ class Panel(Part):
     preprocessing: Preprocessing
     model: Model
     training: Training
+    batches: Batches | None = None
 
     @classmethod
     def from_fit(
@@ -48,7 +51,10 @@ class Panel(Part):
         demonstration: bool = False,
     ) -> Self:
         """The panel of a selector that was fitted on `cohort`. `estimate` is the nested one."""
-        model = model_of(selector, 1.0)
+        model, batches = model_of(selector, 1.0), Batches.of(selector, cohort)
+        if batches:
+            adjusted = batches.removed(cohort.expression[selector.markers_], cohort.batch)
+            cohort = replace(cohort, expression=cohort.expression.assign(**adjusted))
         if _is_reversed(selector, cohort):
             model = model_of(selector, -1.0)
         return cls(
@@ -61,6 +67,7 @@ class Panel(Part):
             preprocessing=Preprocessing.of(selector, cohort),
             model=model,
             training=Training.of(selector, cohort),
+            batches=batches,
         )
 
     @classmethod
@@ -121,12 +128,15 @@ class Panel(Part):
             text += f" Nested balanced accuracy there: {estimate.balanced_accuracy:.2f}."
         if estimate.p_value is not None and estimate.p_value > 0.05:
             text += f" It did not beat chance (p = {estimate.p_value:.2f})."
+        if self.batches:
+            text += f" {self.batches.description()}"
         return f"{text} For research only."
 
     @model_validator(mode="after")
     def _sizes_agree(self) -> Self:
         steps, training = self.preprocessing, self.training
         rows = [*self.model.marker_rows(), *chain(*training.levels), training.differences]
+        rows += self.batches.offsets.values() if self.batches else []
         sizes = {len(row) for row in (*rows, steps.medians, steps.means, steps.sds)}
         if sizes | {len(self.markers)} != {len(set(self.markers))}:
             raise ValueError("each row needs one value for each marker, and no marker repeats")

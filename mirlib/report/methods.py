@@ -6,7 +6,7 @@ from mirlib import __version__
 from mirlib.cohort import Cohort
 from mirlib.validation.assessment import Assessment, Evidence
 from mirlib.validation.permutation import LIGHT_FOLDS
-from mirlib.wording import counted, listed
+from mirlib.wording import counted, joined, listed
 
 SCALES = {
     "counts": "read counts",
@@ -21,7 +21,7 @@ SCALES = {
 
 def methods_paragraph(assessment: Assessment) -> str:
     """Plain text, to be adapted for a manuscript."""
-    parts = [_data(assessment.cohort)]
+    parts = [_data(assessment.cohort), *_adjustments(assessment)]
     if assessment.fitted:
         searched = hasattr(assessment.fitted, "search_")
         parts.append(_search(assessment.fitted) if searched else _rival(assessment))
@@ -45,6 +45,23 @@ def _data(cohort: Cohort) -> str:
         f"{left_out if cohort.left_out else ''}. "
         f"The {SCALES[cohort.scale]}{against} were analysed on a log2 scale."
     )
+
+
+def _adjustments(assessment: Assessment) -> list[str]:
+    cohort, sentences = assessment.cohort, []
+    if cohort.batch is not None and hasattr(assessment.fitted, "batch_offsets_"):
+        sentences.append(
+            f"The mean of each batch ({cohort.batch.name}) was estimated on training samples and "
+            "removed, allowing for class differences at an FDR of 0.05; outcomes were permuted "
+            "within batches."
+        )
+    if cohort.covariates is not None:
+        sentences.append(
+            f"Markers were chosen on the residuals from {joined(cohort.covariates)}, whose gaps "
+            "were filled from training. A penalised regression on these covariates was compared "
+            "with one that also held the panel's score, cross-validated within each training part."
+        )
+    return sentences
 
 
 def _search(fitted: Any) -> str:

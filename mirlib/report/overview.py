@@ -14,6 +14,7 @@ from mirlib.report.record import class_counts
 from mirlib.report.text import Prose, fill
 from mirlib.splits import patient_counts
 from mirlib.validation.assessment import Assessment, Evidence
+from mirlib.validation.batches import batches_verdict
 from mirlib.validation.stability import POOR
 from mirlib.validation.verdict import better_rivals, rivals_verdict
 from mirlib.wording import listed, with_interval
@@ -75,7 +76,8 @@ def answer(assessment: Assessment) -> Prose:
             "**On unseen patients:** sensitivity {sensitivity}, specificity {specificity}, "
             "AUC {auc}."
         )
-        lines += [fill(template, **cells), _rival_line(evidence, assessment.found)]
+        lines += [fill(template, **cells), *_adjustment_lines(evidence)]
+        lines.append(_rival_line(evidence, assessment.found))
     return Prose(fill("**{verdict}**\n\n", verdict=assessment.verdict) + bullets(lines))
 
 
@@ -102,6 +104,16 @@ def _marker_line(assessment: Assessment) -> Prose:
         else "**Do not rely on these markers.** Any data gives some panel: {markers}."
     )
     return fill(template, markers=Prose("; ".join(parts)))
+
+
+def _adjustment_lines(evidence: Evidence) -> list[Prose]:
+    lines = []
+    if evidence.added:
+        lines.append(fill("**Beyond the clinic:** {text}", text=evidence.added.verdict()))
+    if evidence.batches is not None:
+        text = batches_verdict(evidence.batches, evidence.nested.outcome.headline[0])
+        lines.append(fill("**In a new batch:** {text}", text=text))
+    return lines
 
 
 def _rival_line(evidence: Evidence, found: bool) -> Prose:
@@ -132,6 +144,7 @@ def _panel_cautions(assessment: Assessment) -> list[str]:
 def _figures(evidence: Evidence | None) -> dict[str, Any]:
     if evidence is None:
         others = ["intervals", "folds", "repeats", "p_value", "permutations", "stability"]
+        others.append("added_value")
         return dict.fromkeys(HEADLINE + others) | {"rivals": {}, "better_rivals": []}
     nested, table = evidence.nested, evidence.nested.estimate.loc[HEADLINE].round(6)
     return table["estimate"].to_dict() | {
@@ -141,6 +154,7 @@ def _figures(evidence: Evidence | None) -> dict[str, Any]:
         "p_value": evidence.permutation.p_value,
         "permutations": len(evidence.permutation.shuffled),
         "stability": None if np.isnan(evidence.stability) else round(evidence.stability, 6),
-        "rivals": evidence.league["balanced_accuracy"].iloc[1:].round(6).to_dict(),
+        "added_value": evidence.added and evidence.added.gain,
+        "rivals": evidence.league.iloc[1:, 1].round(6).to_dict(),
         "better_rivals": better_rivals(evidence.league).index.tolist(),
     }

@@ -10,6 +10,8 @@ from mirlib.cohort import Cohort
 from mirlib.procedure import fit_cohort
 from mirlib.selection.markers import marker_table
 from mirlib.splits import too_few_for_folds
+from mirlib.validation.batches import by_batch
+from mirlib.validation.clinical import AddedValue, added_value
 from mirlib.validation.comparison import league_table
 from mirlib.validation.nested import Nested, nested_validation
 from mirlib.validation.permutation import PermutationTest, permutation_test
@@ -22,6 +24,8 @@ class Evidence:
     nested: Nested
     permutation: PermutationTest
     league: pd.DataFrame  # a `league_table` of the run's method and its rivals
+    added: AddedValue | None = None  # with covariates
+    batches: pd.DataFrame | None = None  # with a batch: each one left out in turn
 
     @property
     def stability(self) -> float:
@@ -82,6 +86,10 @@ def assess(
         for name, contender in methods.items()
     }
     test = cached(permutation_test, selector, cohort, permutations, seed)
-    return Assessment(
-        cohort, method, seed, fitted, Evidence(runs[method], test, league_table(runs)), None
-    )
+    added = batches = None
+    if cohort.covariates is not None:
+        added = cached(added_value, selector, cohort, folds, repeats, seed)
+    if cohort.batch is not None:
+        batches = cached(by_batch, selector, cohort)
+    evidence = Evidence(runs[method], test, league_table(runs), added, batches)
+    return Assessment(cohort, method, seed, fitted, evidence, None)

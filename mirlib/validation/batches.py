@@ -9,6 +9,7 @@ from mirlib.cohort import Cohort
 from mirlib.splits import patient_counts
 from mirlib.validation.nested import nested_validation
 from mirlib.validation.permutation import single_run
+from mirlib.wording import in_words
 
 MOST_FULL_SEARCHES = 10
 FEWEST_TO_TRAIN = 3  # patients of each class
@@ -37,3 +38,15 @@ def by_batch(procedure: Any, cohort: Cohort) -> pd.DataFrame:
     counts = counts.reindex(columns=outcome.strata.categories, fill_value=0).add_suffix(" samples")
     measures = pd.DataFrame(list(rows.values()), list(rows), outcome.headline, dtype=float)
     return counts.join(measures).rename_axis(index="batch", columns=None)
+
+
+def batches_verdict(table: pd.DataFrame, measure: str) -> str:
+    """A `by_batch` table in a sentence."""
+    values = table[measure].dropna()
+    if values.empty:
+        return f"No batch could be left out and measured: {len(table)} are too few or too uniform."
+    return (
+        f"Left out in turn, {len(values)} of {len(table)} batches could be measured. Their "
+        f"{in_words(measure)} is {values.mean():.2f} on average, and lowest for {values.idxmin()} "
+        f"({values.min():.2f})."
+    )

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import make_pipeline
 
+from mirlib.cache import cached
 from mirlib.cohort import Cohort
+from mirlib.errors import InputError
 from mirlib.features.adjustment import covariate_encoder
 from mirlib.parallel import parallel_map
 from mirlib.splits import Split, deal, patient_codes
-from mirlib.validation.nested import Nested, nested_validation
+from mirlib.validation.nested import nested_validation
 from mirlib.validation.permutation import single_run
 from mirlib.wording import with_interval
 
@@ -37,15 +39,20 @@ class AddedValue:
         )
 
 
-def added_value(procedure: Any, nested: Nested, cohort: Cohort, seed: int = 0) -> AddedValue:
-    """`nested` is the validation of `procedure` on `cohort`, which has covariates."""
+def added_value(
+    procedure: Any, cohort: Cohort, folds: Any = 5, repeats: int = 2, seed: int = 0
+) -> AddedValue:
+    """The arguments are those of `nested_validation`, for a cohort with covariates."""
+    if cohort.covariates is None:
+        raise InputError(f"{cohort.name} has no covariates. Load it with covariates=[...].")
+    nested = cached(nested_validation, procedure, cohort, folds, repeats, seed)
     outcome, tested = (
         cohort.outcome,
         [table for _, table in nested.scores.groupby(["repeat", "fold"])],
     )
     work = partial(_fold, single_run(procedure), cohort, seed)
-    folds = parallel_map(work, zip(nested.splits, tested, strict=True), label="Covariates")
-    clinical, both = (pd.concat(tables) for tables in zip(*folds, strict=True))
+    pairs = parallel_map(work, zip(nested.splits, tested, strict=True), label="Covariates")
+    clinical, both = (pd.concat(tables) for tables in zip(*pairs, strict=True))
     scores = {CLINICAL: clinical, PANEL: nested.scores, BOTH: both}
     rows = {name: outcome.estimate(table).loc[outcome.ranking] for name, table in scores.items()}
     models = pd.DataFrame(rows).T.rename_axis("model")
