@@ -3,32 +3,23 @@
 Data flows one way: files -> `Cohort` -> estimators -> tables -> figures -> report.
 """
 
-from importlib import import_module
-from typing import Any
+from mirlib.namespaces import lazy
 
 __version__ = "0.1.0"
 
-# Imported on first use, so that `mirlib --help` does not wait for scikit-learn.
-_HOMES = {
-    "Cohort": "cohort",
-    "InputError": "errors",
-    "MOGASelector": "selection.moga",
-    "Method1Classifier": "single.estimators",
-    "Method2Classifier": "single.estimators",
-    "Method3Classifier": "single.estimators",
-    "load_cohort": "reading.load",
-    "loo_calls": "single.calls",
-    "loo_svm": "svm.loo",
-    "workers": "parallel",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'mirlib' has no attribute {name!r}")
-    return getattr(import_module(f"mirlib.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __all__ = lazy(
+    __name__,
+    {
+        ".cohort": "Cohort",
+        ".errors": "InputError",
+        ".panel.model": "Panel",
+        ".papers.single.calls": "loo_calls",
+        ".papers.single.estimators": "Method1Classifier Method2Classifier Method3Classifier",
+        ".parallel": "workers",
+        ".procedure": "fit_cohort scored",
+        ".reading.load": "load_cohort",
+        ".reading.simulated": "simulate",
+        ".selection.moga": "MOGASelector",
+        ".svm.loo": "loo_svm",
+    },
+)

@@ -1,39 +1,77 @@
 """What every notebook does first: check its parameters and load its cohort."""
 
-from contextlib import ExitStack
+import os
+from collections.abc import Collection
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from types import ModuleType
 from typing import Any
+
+import pandas as pd
 
 from mirlib.cache import cached
 from mirlib.cohort import Cohort
+from mirlib.errors import InputError
 from mirlib.figures.theme import use_theme
+from mirlib.inputs import run_cohort
 from mirlib.parallel import workers
 from mirlib.parameters import CohortOptions, Parameters, SearchOptions, checked
+from mirlib.progress import STATUS_FILE
+from mirlib.report.declarations import assignments, misfit, refuse_misspelt
 from mirlib.report.results import Results, say, show
+from mirlib.report.skipping import allow_skipping, skip_if
+from mirlib.wording import in_words, with_interval
 
-__all__ = ["cached", "default_selector", "prepare", "say", "show", "start"]
+__all__ = [
+    "cached",
+    "default_selector",
+    "in_words",
+    "labelled",
+    "parameters",
+    "prepare",
+    "run_methods",
+    "say",
+    "show",
+    "skip_if",
+    "start",
+    "with_interval",
+]
 _workers = ExitStack()  # held open for the life of the kernel
 
 
-def prepare(namespace: dict[str, Any]) -> Results:
-    """Give the parameters in `namespace` their proper types, and set up figures and workers."""
-    given = _given(namespace)
-    parameters = checked(given)
-    namespace.update({name: getattr(parameters, name) for name in given})
+def parameters(namespace: dict[str, Any]) -> Parameters:
+    """Every shipped parameter: its value in `namespace`, or else its default."""
+    return checked({name: namespace[name] for name in Parameters.model_fields if name in namespace})
+
+
+def prepare(namespace: dict[str, Any], own: Collection[str] = ()) -> Results:
+    """Give the parameters in `namespace` their proper types, and set up figures and workers.
+
+    A name close to a shipped parameter's is refused, unless it is one of the notebook's `own`.
+    """
+    if STATUS_FILE not in os.environ:  # `mirlib run` has seen which names the notebook uses
+        remedy = " If the name is your own, say so: lesson.start(globals(), own=[{name!r}])."
+        refuse_misspelt(_typed_names(namespace) - set(own), remedy)
+    values = parameters(namespace)
+    namespace.update({name: getattr(values, name) for name in values.model_fields_set})
     use_theme()
+    allow_skipping()
     _workers.close()
-    _workers.enter_context(workers(parameters.n_jobs, parameters.scheduler))
-    return Results(Path(parameters.out) if parameters.out else None)
+    _workers.enter_context(workers(values.n_jobs, values.scheduler))
+    return Results(Path(values.out) if values.out else None)
 
 
-def start(namespace: dict[str, Any]) -> tuple[Cohort, Results]:
-    """`prepare`, then load the cohort that the parameters name."""
-    from mirlib.reading.load import load_cohort
+def start(
+    namespace: dict[str, Any], fits: str | Collection[str] = (), own: Collection[str] = ()
+) -> tuple[Cohort, Results]:
+    """`prepare`, then load the cohort. `fits` names the kinds of outcome that the notebook takes.
 
-    results = prepare(namespace)
-    parameters = checked(_given(namespace))
-    options = parameters.model_dump(include=set(CohortOptions.model_fields))
-    cohort = load_cohort(parameters.source, **options)
+    `mirlib run` reads `fits` from the notebook's text, so write it out. By default, all fit.
+    """
+    results, values = prepare(namespace, own), parameters(namespace)
+    cohort = run_cohort(values.source, **values.model_dump(include={*CohortOptions.model_fields}))
+    if reason := misfit(fits, cohort.outcome.kind):
+        raise InputError(f"This notebook does not fit {cohort.name}. {reason}")
     say(
         "Cohort **{name}**: {outcome} of {patients} patients, {mirnas:,} miRNAs.",
         name=cohort.name,
@@ -48,8 +86,8 @@ def run_methods(namespace: dict[str, Any]) -> dict[str, Any]:
     """The unfitted selectors that the parameters describe, with the run's own first."""
     from mirlib.selection.methods import methods
 
-    parameters = checked(_given(namespace))
-    return methods(parameters.model_dump(include=set(SearchOptions.model_fields)), parameters.seed)
+    values = parameters(namespace)
+    return methods(values.model_dump(include={*SearchOptions.model_fields}), values.seed)
 
 
 def default_selector(namespace: dict[str, Any]) -> Any:
@@ -57,5 +95,21 @@ def default_selector(namespace: dict[str, Any]) -> Any:
     return next(iter(run_methods(namespace).values()))
 
 
-def _given(namespace: dict[str, Any]) -> dict[str, Any]:
-    return {name: namespace[name] for name in Parameters.model_fields if name in namespace}
+def labelled(cohort: Cohort) -> pd.DataFrame:
+    """Each sample's class and patient: how a table of samples begins."""
+    two = {"is_cancer": cohort.outcome.y} if cohort.outcome.kind == "two classes" else {}
+    columns = {**two, "class": cohort.outcome.strata, "patient": cohort.patients}
+    return pd.DataFrame(columns, cohort.expression.index)
+
+
+def _typed_names(namespace: dict[str, Any]) -> set[str]:
+    """The names of the parameters cell as it last ran, and of papermill's cell after it."""
+    injected: set[str] = set()
+    for cell in reversed(namespace.get("In", [])):  # IPython's history
+        with suppress(SyntaxError):
+            names = set(assignments(cell))
+            if cell.startswith("# Parameters\n"):
+                injected |= names
+            elif names & Parameters.model_fields.keys():
+                return names | injected
+    return {n for n, v in namespace.items() if not callable(v) and not isinstance(v, ModuleType)}

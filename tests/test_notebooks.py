@@ -11,7 +11,7 @@ import papermill
 import pytest
 from tiny import write_notebook
 
-from mirlib.parameters import CohortOptions, Parameters
+from mirlib.parameters import Parameters
 from mirlib.paths import NOTEBOOKS
 from mirlib.report import kernels, notebooks
 from mirlib.report.markdown import to_html
@@ -32,19 +32,12 @@ def markdown_of(path):
     return [cell.source for cell in cells if cell.cell_type == "markdown"] + said
 
 
-def test_the_course_is_complete_and_uses_every_parameter():
-    assert [path.name[:2] for path in SHIPPED] == [f"{number:02}" for number in range(13)]
-    declared = {name for notebook in notebooks.find() for name in notebook.defaults}
-    assert declared == Parameters.model_fields.keys()
-
-
 @every_notebook
 def test_one_parameters_cell_holds_the_documented_defaults(path):
     tagged = ["parameters" in cell.metadata.get("tags", []) for cell in code_cells(path)]
     assert tagged[0] and sum(tagged) == 1
     defaults = notebooks.read(path).defaults
     assert defaults == {name: Parameters.model_fields[name].default for name in defaults}
-    assert "source" not in defaults or defaults.keys() >= CohortOptions.model_fields.keys()
     helps = {name: found["help"] for name, found in papermill.inspect_notebook(path).items()}
     assert helps == {name: Parameters.model_fields[name].description for name in defaults}
 

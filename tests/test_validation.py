@@ -163,7 +163,7 @@ def test_the_permutation_test_keeps_its_level_and_stops_early(monkeypatch):
 
 
 def test_each_leak_flatters_noise():
-    means = leaks.leaks(QUICK).mean()
+    means = leaks.leak_table(QUICK).mean()
     assert means[leaks.HONEST] == pytest.approx(0.5, abs=0.1)
     assert (means[list(leaks.LEAKS)] > means[leaks.HONEST] + 0.05).all()
 

@@ -1,1 +1,11 @@
 """What is done to levels before any model: normalise, detect, fill, rank and compare."""
+
+from mirlib.namespaces import lazy
+
+__getattr__, __all__ = lazy(
+    __name__,
+    {
+        ".differential": "differences is_paired mirna_table pairs",
+        ".ranking": "snr snr_filter",
+    },
+)

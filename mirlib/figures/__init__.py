@@ -1,1 +1,17 @@
 """Tables -> figures. Each function returns a matplotlib figure and writes nothing."""
+
+from mirlib.namespaces import lazy
+
+__getattr__, __all__ = lazy(
+    __name__,
+    {
+        ".biology": "among_peers cancer_heat_map pathway_dots",
+        ".ledger": "split_aucs",
+        ".panel": "directions markers_in_range",
+        ".preparation": "depth_and_detection level_histograms pca_map snr_ranking volcano",
+        ".search": "found_and_true fronts heat_maps progress size_curve",
+        ".single": "f_scores one_mirna roc_space vote_map",
+        ".validation": "frequencies held_out_scores league leak_dots marker_levels "
+        "random_panels roc_curves shuffled_labels",
+    },
+)

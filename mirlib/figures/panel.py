@@ -8,12 +8,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from mirlib.figures.theme import ACCENT, CANCER, INK, MUTED, NORMAL, WIDTH, shorten
+from mirlib.figures.theme import ACCENT, INK, MUTED, NEGATIVE, POSITIVE, WIDTH, shorten
 from mirlib.panel.model import Panel
 from mirlib.panel.predict import Prediction
 
 MOST_NAMED, MOST_ACROSS = 45, 6
-MARKS = [("o", NORMAL), ("^", CANCER)]  # of the first and the second class
+MARKS = [("o", NEGATIVE), ("^", POSITIVE)]  # of the first and the second class
 
 
 def markers_in_range(panel: Panel, prediction: Prediction) -> Figure:

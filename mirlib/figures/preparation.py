@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter
 
 from mirlib.cohort import DEPTH, Cohort
-from mirlib.figures.theme import ACCENT, CLASS_COLOURS, INK, MUTED, WIDTH, class_names, shorten
+from mirlib.figures.theme import ACCENT, INK, MUTED, WIDTH, class_colours, level_name, shorten
+from mirlib.wording import in_words
 
 
 def level_histograms(cohort: Cohort) -> Figure:
@@ -37,7 +38,7 @@ def depth_and_detection(cohort: Cohort, samples: pd.DataFrame) -> Figure:
         ax.xaxis.set_minor_formatter(EngFormatter(sep="") if is_narrow else NullFormatter())
     else:
         _by_class(ax, cohort.expression.mean(axis=1), samples["detected"], cohort)
-        ax.set(xlabel="mean log2 level of the sample")
+        ax.set(xlabel=f"mean {level_name(cohort)} of the sample")
     ax.set(ylabel="miRNAs above the floor")
     _legend_beside(ax)
     return figure
@@ -59,19 +60,21 @@ def pca_map(
     return figure
 
 
-def volcano(table: pd.DataFrame, named: int = 5) -> Figure:
-    """The strongest miRNAs are named in the legend, where names cannot collide."""
+def volcano(table: pd.DataFrame, positive: str, named: int = 5) -> Figure:
+    """A `mirna_table`; of z-scores, the AUC stands in for the fold change."""
     figure, ax = plt.subplots(figsize=(WIDTH, 4.2))
     tested = table.dropna(subset="fdr")
-    x, y = tested["log2_fold_change"], -np.log10(tested["p_value"].clip(lower=1e-300))
+    has_folds = table["log2_fold_change"].notna().any()
+    column, middle = ("log2_fold_change", 0.0) if has_folds else ("auc", 0.5)
+    x, y = tested[column], -np.log10(tested["p_value"].clip(lower=1e-300))
     found = tested["fdr"] < 0.05
     ax.scatter(x[~found], y[~found], s=10, color=MUTED, lw=0, label="FDR of 0.05 or more")
     ax.scatter(x[found], y[found], s=10, color=ACCENT, lw=0, label="FDR under 0.05")
     top = tested.index[found][:named]
     for name, label, marker in zip(top, shorten(top), "osD^v", strict=False):
         ax.scatter(x[name], y[name], s=60, marker=marker, fc="none", ec=INK, label=label)
-    ax.axvline(0, color=MUTED, lw=0.5)
-    ax.set(xlabel="log2 fold change (right: higher in cancer)", ylabel="-log10 p")
+    ax.axvline(middle, color=MUTED, lw=0.5)
+    ax.set(xlabel=f"{in_words(column)} (right: higher in {positive})", ylabel="-log10 p")
     _legend_beside(ax)
     return figure
 
@@ -89,8 +92,11 @@ def snr_ranking(ratios: np.ndarray, n_kept: int) -> Figure:
 
 
 def _by_class(ax: Axes, x: pd.Series, y: pd.Series, cohort: Cohort) -> None:
-    classes, order = class_names(cohort.is_cancer), list(CLASS_COLOURS)
-    style = {"hue_order": order, "style_order": order, "palette": CLASS_COLOURS, "alpha": 0.8}
+    classes, colours = (
+        np.asarray(cohort.outcome.strata),
+        class_colours(cohort.outcome.strata.categories),
+    )
+    style = {"hue_order": [*colours], "style_order": [*colours], "palette": colours, "alpha": 0.8}
     size = 36 if len(cohort) < 300 else 14
     sns.scatterplot(x=x, y=y, hue=classes, style=classes, s=size, ax=ax, **style)
 

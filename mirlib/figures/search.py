@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mirlib.cohort import Cohort
-from mirlib.figures.theme import ACCENT, CANCER, DIVERGING, INK, MUTED, NORMAL, WIDTH, shorten
+from mirlib.figures.theme import ACCENT, DIVERGING, INK, MUTED, NEGATIVE, POSITIVE, WIDTH, shorten
 
 MOST_ROWS = 30
 
 
-def fronts(table: pd.DataFrame, loss: str) -> Figure:
+def fronts(table: pd.DataFrame, loss: str, names: list[str]) -> Figure:
     """All runs' last fronts, from `front_table`: size against loss, and loss against loss."""
     figure, (left, right) = plt.subplots(1, 2)
     table = table.assign(mean=(table["cancer_loss"] + table["normal_loss"]) / 2)
@@ -24,19 +24,19 @@ def fronts(table: pd.DataFrame, loss: str) -> Figure:
         axes.scatter(picks[x], picks[y], s=40, color=ACCENT, ec="white", label="a run's pick")
     left.set(xlabel="miRNAs in the panel", ylabel=f"{loss}, mean of both classes")
     left.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    right.set(xlabel=f"{loss} on normal samples", ylabel=f"{loss} on cancer samples")
+    right.set(xlabel=f"{loss} on {names[0]} samples", ylabel=f"{loss} on {names[1]} samples")
     figure.legend(*left.get_legend_handles_labels(), loc="outside upper right", ncols=2)
     return figure
 
 
 def progress(table: pd.DataFrame, loss: str) -> Figure:
-    """Each run's course over the generations, from `convergence`, and their mean."""
+    """Each run's path over the generations, from `convergence`, and their mean."""
     figure, panels = plt.subplots(1, 2, figsize=(WIDTH, 3.0))
     labels = {"best_loss": f"lowest {loss}", "mean_size": "mean panel size"}
     for axes, (column, label) in zip(panels, labels.items(), strict=True):
-        courses = table.pivot(index="generation", columns="run", values=column)
-        runs = axes.plot(courses, color=MUTED, linewidth=0.7, alpha=0.7)
-        mean = axes.plot(courses.mean(axis=1), color=ACCENT, linewidth=2)
+        paths = table.pivot(index="generation", columns="run", values=column)
+        runs = axes.plot(paths, color=MUTED, linewidth=0.7, alpha=0.7)
+        mean = axes.plot(paths.mean(axis=1), color=ACCENT, linewidth=2)
         axes.set(xlabel="generation", ylabel=label)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     figure.legend([runs[0], *mean], ["one run", "their mean"], loc="outside upper right", ncols=2)
@@ -51,13 +51,14 @@ def heat_maps(markers: list[str], train: Cohort, test: Cohort) -> Figure:
     figure, axes = plt.subplots(2, 2, figsize=size, sharey="row", height_ratios=heights)
     style = {"aspect": "auto", "interpolation": "nearest"}
     for (strip, body), name, part in zip(axes.T, ("training", "test"), (train, test), strict=True):
-        classes = part.is_cancer.sort_values(kind="stable")
+        classes = pd.Series(part.outcome.y, part.expression.index).sort_values(kind="stable")
         levels = (part.expression.loc[classes.index, shown] - mean) / sd
-        strip.imshow([classes.astype(int)], cmap=ListedColormap([NORMAL, CANCER]), **style)
+        strip.imshow([classes.astype(int)], cmap=ListedColormap([NEGATIVE, POSITIVE]), **style)
         strip.set_title(f"{name} samples")
         strip.set_axis_off()
         image = body.imshow(levels.T, cmap=DIVERGING, vmin=-2.5, vmax=2.5, **style)
-        body.set(xticks=[], xlabel=f"{(~classes).sum()} normal, then {classes.sum()} cancer")
+        counts = (f"{count} {label}" for label, count in part.classes.counts.items())
+        body.set(xticks=[], xlabel=", then ".join(counts))
         sns.despine(ax=body, left=True, bottom=True)
     axes[1, 0].set_yticks(range(len(shown)), shorten(shown))
     figure.colorbar(image, ax=axes, label="level, in SDs", aspect=10)
@@ -75,7 +76,7 @@ def size_curve(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def found_and_true(found: pd.DataFrame, truth: pd.DataFrame) -> Figure:
+def found_and_true(found: pd.DataFrame, truth: pd.DataFrame, names: list[str]) -> Figure:
     """One run's front on top of the true front, with a plot for each panel size."""
     sizes = np.unique(truth["size"])
     figure, panels = plt.subplots(1, len(sizes), figsize=(WIDTH, 3.2), squeeze=False)
@@ -84,9 +85,9 @@ def found_and_true(found: pd.DataFrame, truth: pd.DataFrame) -> Figure:
         ring = {"s": 90, "facecolor": "none", "edgecolor": INK}
         axes.scatter(best["normal_loss"], best["cancer_loss"], label="true front", **ring)
         axes.scatter(ours["normal_loss"], ours["cancer_loss"], s=22, color=ACCENT, label="NSGA-II")
-        axes.set(title=f"panels of {size}", xlabel="loss on normal samples")
+        axes.set(title=f"panels of {size}", xlabel=f"loss on {names[0]} samples")
         axes.locator_params(nbins=4)
         axes.margins(0.15)
-    panels[0, 0].set_ylabel("loss on cancer samples")
+    panels[0, 0].set_ylabel(f"loss on {names[1]} samples")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=2)
     return figure

@@ -8,7 +8,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from mirlib.figures.theme import CANCER, INK, MUTED, NORMAL, SERIES, WIDTH, shorten
+from mirlib.figures.theme import INK, MUTED, NEGATIVE, POSITIVE, SERIES, WIDTH, shorten
 
 MOST_ROWS = 50  # of the heat map, so that each name can be read
 UNASKED = "#EEEEEE"
@@ -22,17 +22,17 @@ def one_mirna(
     rows = ["normal samples", "cancer samples", *regions]
     figure, axes = plt.subplots(figsize=(WIDTH, 1.0 + 0.45 * len(rows)))
     rng = np.random.default_rng(0)
-    for row, (part, colour) in enumerate([(~is_cancer, NORMAL), (is_cancer, CANCER)]):
+    for row, (part, colour) in enumerate([(~is_cancer, NEGATIVE), (is_cancer, POSITIVE)]):
         jitter = rng.uniform(-0.3, 0.3, part.sum())
         axes.scatter(values[part], row + jitter, s=14, color=colour, alpha=0.6, linewidths=0)
     for row, name in enumerate(regions, start=2):
         says, band = regions[name], (regions.index, row - 0.25, row + 0.25)
-        axes.fill_between(*band, color=NORMAL, linewidth=0)
-        axes.fill_between(*band, where=says, color=CANCER, linewidth=0)
+        axes.fill_between(*band, color=NEGATIVE, linewidth=0)
+        axes.fill_between(*band, where=says, color=POSITIVE, linewidth=0)
     axes.set_yticks(range(len(rows)), rows)
     level = "level" if linear else "log2 level"
     axes.set(xlabel=f"{level} of {shorten([values.name])[0]}", ylim=(len(rows) - 0.5, -0.5))
-    _key(figure, {"says normal": NORMAL, "says cancer": CANCER})
+    _key(figure, {"says normal": NEGATIVE, "says cancer": POSITIVE})
     return figure
 
 
@@ -51,7 +51,7 @@ def vote_map(votes: pd.DataFrame, is_cancer: pd.Series) -> Figure:
         axes[0, column].set_title(f"{part.sum():,} {name} samples")
     axes[0, 0].set_yticks(range(len(often)), shorten(often), fontsize=7)
     axes[1, 0].set_ylabel("share that\nsays cancer")
-    _key(figure, {"says normal": NORMAL, "says cancer": CANCER, "not asked": UNASKED})
+    _key(figure, {"says normal": NEGATIVE, "says cancer": POSITIVE, "not asked": UNASKED})
     return figure
 
 
@@ -86,7 +86,7 @@ def roc_space(scores: pd.DataFrame) -> Figure:
 
 
 def _class_votes(above: Axes, below: Axes, votes: pd.DataFrame, share: pd.Series) -> None:
-    colours = ListedColormap([NORMAL, CANCER]).with_extremes(bad=UNASKED)
+    colours = ListedColormap([NEGATIVE, POSITIVE]).with_extremes(bad=UNASKED)
     above.imshow(votes.T, cmap=colours, vmin=0, vmax=1, aspect="auto", interpolation="nearest")
     above.tick_params(length=0)
     above.spines[:].set_visible(False)

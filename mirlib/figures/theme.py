@@ -1,13 +1,13 @@
 """One colour-blind-safe look (Okabe and Ito's palette) for every figure."""
 
 from collections.abc import Iterable
+from itertools import cycle
 
-import numpy as np
 import seaborn as sns
-from numpy.typing import ArrayLike
 
-NORMAL, CANCER = "#0072B2", "#D55E00"  # kept for the two classes, and for nothing else
-CLASS_COLOURS = {"normal": NORMAL, "cancer": CANCER}
+from mirlib.cohort import Cohort
+
+NEGATIVE, POSITIVE = "#0072B2", "#D55E00"  # kept for the first two classes, and for nothing else
 ACCENT, MUTED, INK = "#009E73", "#999999", "#222222"
 SERIES = [ACCENT, "#E69F00", "#CC79A7", "#56B4E9", INK, MUTED, "#882255", "#999933"]
 DIVERGING = "PuOr_r"  # low to high levels
@@ -34,8 +34,13 @@ def use_theme() -> None:
     )
 
 
-def class_names(is_cancer: ArrayLike) -> np.ndarray:
-    return np.where(np.asarray(is_cancer, dtype=bool), "cancer", "normal")
+def class_colours(names: Iterable[str]) -> dict[str, str]:
+    """A colour for each class, by its place among the outcome's `names`."""
+    return dict(zip(names, cycle([NEGATIVE, POSITIVE, *SERIES]), strict=False))
+
+
+def level_name(cohort: Cohort) -> str:
+    return "z-score" if cohort.standardised else "log2 level"
 
 
 def shorten(names: Iterable[object], most: int = 28) -> list[str]:

@@ -8,10 +8,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from sklearn.metrics import roc_curve
 
-from mirlib.figures.theme import ACCENT, CLASS_COLOURS, INK, MUTED, WIDTH, shorten
+from mirlib.cohort import Cohort
+from mirlib.figures.theme import ACCENT, INK, MUTED, WIDTH, class_colours, level_name, shorten
 from mirlib.outcomes.measures import mean_auc, sample_weights
 from mirlib.validation.permutation import PermutationTest
 from mirlib.validation.randomisation import Randomisation
+from mirlib.wording import in_words
 
 MOST_BARS = 20
 
@@ -44,33 +46,35 @@ def random_panels(tests: dict[str, Randomisation]) -> Figure:
     return figure
 
 
-def league(table: pd.DataFrame) -> Figure:
-    """A `league_table`: balanced accuracies, and each selector's advantage over the first."""
+def league(table: pd.DataFrame, chance: float = 0.5) -> Figure:
+    """A `league_table`: each selector's first measure, and its advantage over the first."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(WIDTH, 0.9 + 0.3 * len(table)), sharey=True)
-    for axes, measure in ((left, "balanced_accuracy"), (right, "advantage")):
+    for axes, measure in ((left, table.columns[1]), (right, "advantage")):
         rows, colours = np.arange(len(table)), [ACCENT] + [INK] * (len(table) - 1)
         axes.hlines(rows, table[f"{measure}_low"], table[f"{measure}_high"], color=colours)
         axes.scatter(table[measure], rows, color=colours, s=24)
-    left.axvline(0.5, color=MUTED, linestyle=":")
+    left.axvline(chance, color=MUTED, linestyle=":")
     right.axvline(0, color=ACCENT, linestyle=":")
     names = [f"{name} ({size:.0f})" for name, size in table["markers"].items()]
     left.set_yticks(range(len(table)), names)
-    left.set(xlabel="balanced accuracy (dotted: guessing)", ylabel="selector (miRNAs used)")
+    left.set(
+        xlabel=f"{in_words(table.columns[1])} (dotted: guessing)", ylabel="selector (miRNAs used)"
+    )
     right.set(xlabel=f"advantage over {table.index[0]}", ylim=(len(table) - 0.5, -0.5))
     return figure
 
 
-def held_out_scores(scores: pd.DataFrame) -> Figure:
+def held_out_scores(scores: pd.DataFrame, names: list[str]) -> Figure:
     """Each sample's score from the fold that held it out, a row for each fold of one repeat."""
     first, rng = scores[scores["repeat"] == 0], np.random.default_rng(0)
     figure, axes = plt.subplots(figsize=(WIDTH, 3.2))
-    for (name, colour), side in zip(CLASS_COLOURS.items(), (-0.17, 0.17), strict=True):
-        part = first[first["positive"] == (name == "cancer")]
+    for (name, colour), side in zip(class_colours(names).items(), (-0.17, 0.17), strict=True):
+        part = first[first["positive"] == (name == names[1])]
         height = part["fold"] + 1 + side + rng.uniform(-0.12, 0.12, len(part))
         axes.scatter(part["score"], height, s=16, color=colour, alpha=0.7, lw=0, label=name)
     axes.axvline(0, color=INK, linewidth=1)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel="score (above 0, the call is cancer)", ylabel="fold")
+    axes.set(xlabel=f"score (above 0, the call is {names[1]})", ylabel="fold")
     axes.set_ylim(first["fold"].max() + 1.5, 0.5)
     figure.legend(loc="outside upper right", ncols=2)
     return figure
@@ -90,18 +94,18 @@ def frequencies(frequency: pd.Series, markers: list[str], of: str = "folds") -> 
     return figure
 
 
-def shuffled_labels(test: PermutationTest) -> Figure:
+def shuffled_labels(test: PermutationTest, statistic: str = "AUC") -> Figure:
     figure, axes = plt.subplots(figsize=(WIDTH, 2.6))
     axes.hist(test.shuffled, bins=40, range=(0, 1), color=MUTED, label="shuffled labels")
     axes.axvline(test.observed, color=ACCENT, linewidth=2.5, label="real labels")
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel="cross-validated AUC", ylabel="shuffles")
+    axes.set(xlabel=f"cross-validated {statistic}", ylabel="shuffles")
     figure.legend(loc="outside upper right", ncols=2)
     return figure
 
 
 def leak_dots(tables: dict[str, pd.DataFrame]) -> Figure:
-    """Tables from `leaks`, side by side: a dot for each round, and a bar at their mean."""
+    """Tables from `leak_table`, side by side: a dot for each round, and a bar at their mean."""
     figure, panels = _grid(len(tables), len(tables), height=2.2)
     for axes, (name, table) in zip(panels, tables.items(), strict=True):
         rows = np.arange(table.shape[1])
@@ -115,17 +119,20 @@ def leak_dots(tables: dict[str, pd.DataFrame]) -> Figure:
     return figure
 
 
-def marker_levels(levels: pd.DataFrame, is_cancer: pd.Series) -> Figure:
-    """Every sample's level of each marker; `levels` is samples x markers."""
-    figure, axes = plt.subplots(figsize=(WIDTH, 1.0 + 0.42 * levels.shape[1]))
+def marker_levels(cohort: Cohort, markers: list[str]) -> Figure:
+    """Every sample's level of each marker, with a strip for each class."""
+    levels, strata = cohort.expression[markers[:MOST_BARS]], cohort.outcome.strata
+    colours = class_colours(strata.categories)
+    strip = 0.72 / len(colours)
+    figure, axes = plt.subplots(figsize=(WIDTH, 1.0 + 0.21 * len(colours) * levels.shape[1]))
     rng, rows = np.random.default_rng(0), np.arange(levels.shape[1])
-    for (name, colour), side in zip(CLASS_COLOURS.items(), (-0.18, 0.18), strict=True):
-        part = levels[is_cancer == (name == "cancer")].to_numpy()
-        height = rows + side + rng.uniform(-0.13, 0.13, part.shape)
+    for place, (name, colour) in enumerate(colours.items()):
+        part = levels[strata == name].to_numpy()
+        height = rows - 0.36 + strip * (place + rng.uniform(0.14, 0.86, part.shape))
         axes.scatter(part, height, s=12, color=colour, alpha=0.6, lw=0, label=name)
     axes.set_yticks(rows, shorten(levels))
-    axes.set(xlabel="log2 level", ylim=(len(rows) - 0.5, -0.5))
-    figure.legend(loc="outside upper right", ncols=2, markerscale=1.5)
+    axes.set(xlabel=level_name(cohort), ylim=(len(rows) - 0.5, -0.5))
+    figure.legend(loc="outside upper right", ncols=min(len(colours), 4), markerscale=1.5)
     return figure
 
 

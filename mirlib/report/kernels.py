@@ -37,7 +37,7 @@ Watcher = Callable[
 def execute(
     notebooks: list[Notebook], values: Mapping[str, Any], lanes: int, watch: Watcher, inputs: Path
 ) -> dict[str, nbformat.NotebookNode]:
-    """The executed notebooks by name, `lanes` at a time. Each gets the `values` that it declares.
+    """The executed notebooks by name, `lanes` at a time. Each gets the `values` that it takes.
 
     The first failure, or an interrupt, ends them all. `inputs` holds what the run has read.
     """
@@ -75,7 +75,7 @@ class _Execution:
     ) -> None:
         self.inputs = inputs
         self.name, self.content, self.status_file = notebook.name, notebook.content, status_file
-        self.values = {name: values[name] for name in notebook.defaults if name in values}
+        self.values = notebook.taken(values)
         self.cell = 0
         self.process: Any = None
 

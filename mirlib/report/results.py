@@ -21,6 +21,8 @@ def say(template: str, /, **values: Any) -> None:
 
 def show(table: pd.DataFrame, rows: int = 20) -> None:
     """Show the first `rows` of a table, as plain text too, so that nbval compares it."""
+    if not len(table):
+        return
     style: dict[str, Any] = {"index": _has_labels(table), "float_format": _number, "na_rep": ""}
     head = table.head(rows)
     rest = f"The first {rows} of {len(table):,} rows." if len(table) > rows else ""
@@ -44,15 +46,16 @@ class Results:
         if rows:
             show(table, rows)
 
-    def figure(self, name: str, figure: Figure) -> None:
-        """Keep `figure` as figures/NAME.png, and show it."""
+    def figure(self, name: str, figure: Figure, alt: str = "") -> None:
+        """Keep `figure` as figures/NAME.png, and show it. `alt` says what it shows, in words."""
+        alt = alt or f"Figure {name}"
         image = BytesIO()
         figure.savefig(image, format="png", dpi=120)
         plt.close(figure)
         self.write(f"figures/{name}.png", image.getvalue())
         display(
-            {"image/png": image.getvalue(), "text/plain": f"<Figure {name}>"},
-            metadata={"image/png": {"width": round(96 * figure.get_figwidth())}},
+            {"image/png": image.getvalue(), "text/plain": f"<{alt}>"},
+            metadata={"image/png": {"width": round(96 * figure.get_figwidth()), "alt": alt}},
             raw=True,
         )
 

@@ -30,7 +30,9 @@ def run_report(course: NotebookSet, settings: Settings, out: Path, again: bool =
     source = settings.parameters.source
     with TemporaryDirectory(prefix="mirlib-") as scratch:
         with keeping(Path(scratch)):
-            record = describe(settings, run_cohort(source, **settings.cohort_options))
+            cohort = run_cohort(source, **settings.cohort_options)
+            course = course.fitting(cohort.outcome.kind)
+            record = describe(settings, cohort) | {"notebooks_left_out": course.left_out}
         record["origin"] = origin(source, out)
         return _update(course, settings, out, again, record, Path(scratch))
 

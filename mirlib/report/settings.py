@@ -40,8 +40,12 @@ def settle(typed: Mapping[str, Any], notebooks: list[Notebook]) -> Settings:
         raise unknown(name, [*Parameters.model_fields, *declared])
     shipped = {n: _decoded(n, value) for n, value in typed.items() if n in Parameters.model_fields}
     added = {n: _like(declared[n], n, value) for n, value in typed.items() if n not in shipped}
-    parameters = checked(_shared_defaults(notebooks, shipped) | shipped)
-    return Settings(parameters.model_dump(include={"source", *shipped}) | added, parameters)
+    defaults = _shared_defaults(notebooks, shipped)
+    # A value typed into one notebook's cell has to reach those whose cells do not name it.
+    edited = [n for n, value in defaults.items() if value != Parameters.model_fields[n].default]
+    parameters = checked(defaults | shipped)
+    given = parameters.model_dump(include={"source", *shipped, *edited})
+    return Settings(given | added, parameters)
 
 
 def _shared_defaults(notebooks: list[Notebook], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,1 +1,15 @@
 """Choosing a panel of miRNAs: NSGA-II around an SVM, and its rivals."""
+
+from mirlib.namespaces import lazy
+
+__getattr__, __all__ = lazy(
+    __name__,
+    {
+        ".fronts": "convergence front_table share_of_hypervolume true_front",
+        ".markers": "marker_table stand_ins",
+        ".methods": "DEFAULT PAPER",
+        ".penalised": "LassoSVM ScadSVM l1_svm",
+        ".rivals": "LassoPathSelector RankSumSelector SNRSelector TTestSelector",
+        ".screening": "snr_table",
+    },
+)

@@ -1,1 +1,19 @@
 """How well a way of choosing markers does on unseen patients, and whether that is luck."""
+
+from mirlib.namespaces import lazy
+
+__getattr__, __all__ = lazy(
+    __name__,
+    {
+        "..outcomes.measures": "estimate held_out mean_auc",
+        "..splits": "half_split outer_folds shuffle_labels too_few_for_folds too_few_for_halves",
+        ".assessment": "assess",
+        ".comparison": "league_table randomisation_table randomisation_tests readable table_ii",
+        ".leaks": "leak_table",
+        ".nested": "nested_validation",
+        ".permutation": "permutation_test",
+        ".sizes": "error_by_size",
+        ".stability": "nogueira_index selection_frequency stability_band",
+        ".verdict": "chance_verdict rivals_verdict",
+    },
+)

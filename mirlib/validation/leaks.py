@@ -45,7 +45,7 @@ def patients_ignored(cohort: Cohort) -> Cohort:
     return replace(cohort, patients=pd.Series(range(len(cohort)), cohort.patients.index))
 
 
-def leaks(selector: Any, cohort: Cohort | None = None, seed: int = 0) -> pd.DataFrame:
+def leak_table(selector: Any, cohort: Cohort | None = None, seed: int = 0) -> pd.DataFrame:
     """Balanced accuracy, honestly and with each leak, a row for each of five rounds.
 
     Each round cross-validates a `single_run` on new folds of the `subsampled` cohort or, without
