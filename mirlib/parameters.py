@@ -50,6 +50,10 @@ class CohortOptions(Group):
     sheet_id: str | None = Field(None, description="column of the sheet that names the samples")
     platform: str | None = Field(None, description="GEO platform file that names the probes")
     mirnas_in: Literal["rows", "columns"] | None = Field(None, description="rows or columns")
+    sample_columns: Values | None = Field(None, description="columns that are samples; may hold *")
+    repeated_names: Literal["mean", "sum"] | None = Field(
+        None, description="mean or sum, of a miRNA's several rows"
+    )
     decimal: Literal[".", ","] | None = Field(None, description="decimal mark, if it is in doubt")
     ct_limit: float | None = Field(None, gt=0, description="a Ct from here up is undetected")
     exclude: Names | None = Field(None, description="samples to leave out")

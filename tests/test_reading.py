@@ -17,7 +17,7 @@ from mirlib import InputError, load_cohort
 from mirlib.reading import files, limits
 from mirlib.reading.cells import BELOW_DETECTION, TEXT, number
 from mirlib.reading.grid import text_grid
-from mirlib.reading.names import clean_name, marker_mask
+from mirlib.reading.names import clean_name
 
 SAMPLES = ["normal_1", "normal_2", "normal_3", "tumor_1", "tumor_2", "tumor_3"]
 MIRNAS = [f"hsa-miR-{i}-5p" for i in range(101, 113)]
@@ -246,10 +246,6 @@ def test_cells():
 )
 def test_names(written, name):
     assert clean_name(written) == name
-
-
-def test_a_worm_study_keeps_what_elsewhere_is_a_spike_in():
-    assert marker_mask(["cel-miR-39", "cel-miR-2", "RNU48", "novel_7"]).tolist() == [1, 1, 0, 1]
 
 
 def test_inspect(save, command):

@@ -9,7 +9,7 @@ from itertools import chain, islice, pairwise
 
 from mirlib.errors import InputError
 from mirlib.reading.cells import is_numeral, tidy
-from mirlib.reading.limits import LIMITS, check_limit, check_shape
+from mirlib.reading.limits import LIMITS, MARGIN, check_limit, check_shape
 from mirlib.reading.names import is_mirna
 
 _QUOTED = re.compile(r'"[^"]*"')
@@ -25,6 +25,7 @@ class Records:
     lines: list[int]  # where each starts in the file
     separator: str  # the file's own
     width: int
+    remarks: tuple[str, ...] = ()  # the titles, comments and footers
 
     def row(self, i: int) -> list[str]:
         return list(map(tidy, self.rows[i].split("\t")))
@@ -51,10 +52,28 @@ def records(name: str, text: str, first_line: int = 1, ragged: bool = False) -> 
         if width < 2:
             raise InputError(f"{name} holds no table. Separate its columns by tabs or commas.")
         check_shape(name, len(lines) - lines.count(""), width)
-        kept = dict(_squared(name, _rows(lines, separator, first_line), width, ragged))
+        _check_names(name, lines, separator, width)
+        remarks: list[str] = []
+        kept = dict(_squared(name, _rows(lines, separator, first_line), width, ragged, remarks))
     except csv.Error as error:
         raise InputError(f"{name} is no table ({error}). Look for an unclosed quote.") from None
-    return Records(list(kept.values()), list(kept), separator, width)
+    return Records(list(kept.values()), list(kept), separator, width, tuple(map(tidy, remarks)))
+
+
+def _check_names(name: str, lines: list[str], separator: str, width: int) -> None:
+    """Refuse too many features before all is parsed. Long tables have more rows than names."""
+    enough = LIMITS["features"] * 3 // 2
+    if len(lines) <= enough:
+        return
+    spaced = lines[:: len(lines) // enough]
+    rows = [
+        row.split("\t") for _, row, count in _rows(spaced[-20:], separator, 0) if count == width
+    ]
+    texts = [j for j, cells in enumerate(zip(*rows, strict=True)) if not is_numeral(cells[0])]
+    naming = [j for j in texts if is_mirna(rows[0][j])] or texts[:10] or [0]
+    starts = (line.split(separator, naming[-1] + 1)[: naming[-1] + 1] for line in spaced)
+    cells = [start for start in starts if len(start) > naming[-1]]
+    check_limit(name, "features", min(len({row[j] for row in cells}) for j in naming) - MARGIN)
 
 
 def _probe(lines: list[str]) -> list[str]:
@@ -102,8 +121,10 @@ def _has_plain_quotes(line: str, separator: str) -> bool:
     return bool(closed) or (line.startswith(_COMMENTS) and not len(parts) % 2)
 
 
-def _squared(name: str, rows: Iterator[Row], width: int, ragged: bool) -> Iterator[tuple[int, str]]:
-    """The rows of the table itself, each of `width` cells."""
+def _squared(
+    name: str, rows: Iterator[Row], width: int, ragged: bool, remarks: list[str]
+) -> Iterator[tuple[int, str]]:
+    """The rows of the table itself, each of `width` cells. The others are added to `remarks`."""
     started = False
     for (line, row, count), following in pairwise(chain(rows, [(0, "", 0)])):
         if not started and count == width - 1 and following[2] == width:
@@ -111,6 +132,7 @@ def _squared(name: str, rows: Iterator[Row], width: int, ragged: bool) -> Iterat
         if count > width and not row.split("\t", width)[-1].strip():
             row, count = row.rsplit("\t", count - width)[0], width
         if count != width and (not started or _is_remark(row, ragged)):
+            remarks.append(row)
             continue
         if count > width or (count < width and not ragged):
             raise InputError(
@@ -120,6 +142,8 @@ def _squared(name: str, rows: Iterator[Row], width: int, ragged: bool) -> Iterat
         started = started or not _is_title(row)
         if started:
             yield line, row + "\t" * (width - count)
+        else:
+            remarks.append(row)
 
 
 def _with_corner(header: str, following: str) -> tuple[str, int]:

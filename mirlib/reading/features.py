@@ -1,25 +1,54 @@
-"""Which of a source's features may become markers."""
+"""Which of a source's features may become markers, and what became of the others."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 
-from mirlib.reading.names import clean_name, has_mirna_names, marker_mask
+from mirlib.cohort import Aside
+from mirlib.reading import headings
+from mirlib.reading.names import clean_name, has_mirna_names
 from mirlib.reading.reading import Reading
+from mirlib.reading.roles import CONTROL, FOREIGN, MARKER, roles
 from mirlib.wording import listed
 
 
-def with_markers(reading: Reading) -> Reading:
-    """Plain names for the features, and the controls among them marked."""
+def with_markers(reading: Reading, references: Collection[str] = ()) -> Reading:
+    """Plain names for the features. Other species' probes go, unless they are `references`."""
     names = [clean_name(name) for name in reading.values.columns.tolist()]
-    controls = {name for name, ok in zip(names, marker_mask(names), strict=True) if not ok}
-    controls |= set(map(clean_name, reading.controls))
+    sheet = reading.samples
+    organisms = {cell for c in sheet if c in headings.ORGANISM for cell in sheet[c].tolist()}
+    found = dict(zip(names, roles(names, organisms), strict=True))
+    declared = set(map(clean_name, reading.controls))
+    wanted = {headings.plain(clean_name(name)) for name in references}
+    for name in (name for name, role in found.items() if role != MARKER or name in declared):
+        if found[name] != FOREIGN or headings.plain(name) in wanted:
+            found[name] = CONTROL
     values = reading.values.set_axis(names, axis=1)
-    reading = replace(reading, values=values, controls=frozenset(controls))
-    if controls:
-        aside = dict.fromkeys(name or "(no name)" for name in names if name in controls)
-        reading = reading.noting(f"Not miRNAs, so never markers: {listed(aside)}.")
-    if repeats := [n for n, count in Counter(names).items() if count > 1 and n not in controls]:
+    if FOREIGN in found.values():
+        values = values.loc[:, [found[name] != FOREIGN for name in names]]
+    aside = [Aside(name or "(no name)", *role) for name, role in found.items() if role != MARKER]
+    repeats = [n for n, count in Counter(names).items() if count > 1 and found[n] == MARKER]
+    reading = replace(
+        reading,
+        values=values,
+        controls=frozenset(name for name, role in found.items() if role == CONTROL),
+        aside=(*reading.aside, *aside),
+    )
+    reading = reading.noting(*_notes(reading.aside))
+    if repeats:
+        reading = reading.setting_aside(repeats, "repeat", "averaged into one miRNA")
         reading = reading.noting(f"Repeats were averaged for {listed(repeats, 3)}.")
     if not has_mirna_names(names):
         reading = reading.noting(f"The features have no miRNA names: {listed(names, 3)}.")
     return reading
+
+
+def _notes(aside: Collection[Aside]) -> list[str]:
+    """The controls and whatever was dropped, since the notes go into every report."""
+    dropped: dict[str, list[str]] = {}
+    for item in (item for item in aside if item.role == "dropped"):
+        dropped.setdefault(item.why, []).append(item.name)
+    controls = [item.name for item in aside if item.role == "control"]
+    return [f"Not miRNAs, so never markers: {listed(controls)}."] * bool(controls) + [
+        f"Dropped, {len(names):,} ({why}): {listed(names, 3)}." for why, names in dropped.items()
+    ]

@@ -40,6 +40,7 @@ class Grid:
     head: list[list[str]]  # the rows above the numbers, before any turning
     lines: Sequence[int]
     turned: bool = False
+    remarks: tuple[str, ...] = ()  # titles, comments and footers, which are not among the cells
 
     def transposed(self) -> "Grid":
         return replace(self, numbers=self.numbers.T, turned=not self.turned)
@@ -83,7 +84,7 @@ def text_grid(name: str, text: str, decimal: str | None = None, first_line: int 
     numbers[: len(head)] = numbers_of(np.array(head, dtype=object), decimal)
     is_text = (numbers_of(probe[-3:], decimal) == TEXT).all(axis=0)
     _parse(table.rows[len(head) :], numbers[len(head) :], *_longest_run(~is_text), decimal)
-    return Grid(name, numbers, table, head, table.lines)
+    return Grid(name, numbers, table, head, table.lines, remarks=table.remarks)
 
 
 def frame_grid(name: str, frame: pd.DataFrame) -> Grid:

@@ -38,6 +38,16 @@ COVARIATE = Headings(
     r"(age|sex|gender|batch|plate|stage|grade|bmi|rin|year|site|survival|smok\w+|total|sum|mean"
     r"|depth|library size|reads)( .*)?"
 )
+CLINICAL = Headings(
+    r"(os|pfs|dfs|rfs|dss|pfi|dfi|efs|dmfs|ttp|fu) ?(time|event|status|months?|days?|years?|stat)?"
+    r"|(.* )?(time|event|status|months|days|years|survival|death|dead|deceased|vital|censor\w*"
+    r"|relapse|recurrence|progression|response|responder|follow ?up|metastas[ie]s|nodes?|stage"
+    r"|grade|age|subtype|histology|treatment|therapy|purity|score|risk|cluster|label|class|group"
+    r"|case control|weight|height|size|race|ethnicity|diagnosis|outcome)( .*)?"
+    r"|(pc|pca|umap|t ?sne|dim|comp|factor|sv|ruv|w) ?\d{1,3}|[pc]?[tnm]|tnm"
+    r"|psa|cea|afp|ecog|gleason"
+)
+ORGANISM = Headings(r"(organism|species)( ch1)?")
 FEATURE = Headings(
     r"(mirna|mir|microrna|gene|probe|probeset|feature|target|detector|assay)s? ?(id|name|symbol)?"
     r"|id ref"
@@ -45,7 +55,8 @@ FEATURE = Headings(
 ANNOTATION = Headings(
     r"((gene|chr|chrom|mirna|mature|precursor|seq|sequence|genomic|transcript) ?)?"
     r"(start|end|stop|length|width|strand|accession|entrez\w*|position)( id| position)?|len|pos"
-    r"|gc( .*)?|chr|chrom(osome)?|seqnames?|description|sequence|precursor|read count|control ?type"
+    r"|gc( (content|percent|pct|ratio))?"
+    r"|chr|chrom(osome)?|seqnames?|description|sequence|precursor|read count|control ?type"
     r"|(row |grand )?(total|sum|mean|median|average|avg|min|max|sd|std ?dev|cv|variance)"
     r"( (counts?|reads|ct|expression|rpm))?|base ?mean|aveexpr|(log2? ?)?(fc|fold ?change)|lfcse"
     r"|stat|fdr|padj|(.* )?(adj )?[pq] ?val(ue)?( \d+)?|(probe|gene) ?id|samples above threshold"

@@ -1,17 +1,15 @@
 """Tell miRNAs from control probes and from other text, and spell their names plainly."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-
-import numpy as np
 
 from mirlib.names.mirbase import names_by_accession
 
 _ACCESSION = re.compile(r"MI(MAT)?\d{7}")
+SAMPLE_ACCESSION = re.compile(r"TCGA[-.]|GSM\d|[SED]RR\d")
 _MIRNA = re.compile(
-    r"(?<![a-z])(hsa)?(mi(cro)?r(na)?[-_. ]?\d|mir(plus)?[-_.][a-z]{1,4}[-_.]?\d|let[-_. ]?7"
+    r"(?<![a-z])(hsa)?(mi(cro)?r(na)?[-_. ]?\d|mir(plus)?[-_.][a-z]{1,4}[-_.]?\d|(mir)?let[-_. ]?7"
     r"|[a-z]{3}\d?-mir-|lin-4|bantam|mi(mat)?\d{7})",
     re.IGNORECASE,
 )
@@ -23,9 +21,6 @@ _CONTROL = re.compile(
     r"|^(mirtc|ppc|ipc)\b|^__|^mirnatotal$",
     re.IGNORECASE,
 )
-_SPIKED_SPECIES = re.compile(r"(syn.)?(cel|ath|osa)[-_.]?mir", re.IGNORECASE)
-_NOVEL = re.compile(r"(novel|candidate|solexa|put|chr|hs_|[a-z]{3}[-_]novel).*\d", re.IGNORECASE)
-_FAMILY = re.compile(r"[A-Za-z]+[-_.](?=\d)")
 _AROUND = re.compile(
     r"^X?\d+( : |\.\.\.)"  # a probe's number
     r"|\|[\d.]+$"  # NanoString's correction factor
@@ -65,22 +60,4 @@ def name_merit(cells: Sequence[str]) -> float:
 
 def has_mirna_names(names: Sequence[str]) -> bool:
     known = sum(map(is_mirna, names))
-    return known > 0 and (5 * known >= len(names) or len(names) - known <= 20)
-
-
-def marker_mask(names: Sequence[str]) -> np.ndarray:
-    """Which features may become markers: miRNAs, known or new, but no control or spike-in.
-
-    Where the names are not those of miRNAs, all but the controls may.
-    """
-    allowed = np.array([bool(name) and not is_control(name) for name in names], dtype=bool)
-    if not has_mirna_names(names):
-        return allowed
-    known = np.array([is_mirna(name) for name in names])
-    spiked = np.array([bool(_SPIKED_SPECIES.match(name)) for name in names])
-    if spiked.sum() <= known.sum() / 2:
-        allowed &= ~spiked
-    stems = [match[0] if (match := _FAMILY.match(name)) else None for name in names]
-    families = {stem for stem, count in Counter(stems).items() if stem and count >= 20}
-    new = [bool(_NOVEL.match(n)) or stem in families for n, stem in zip(names, stems, strict=True)]
-    return allowed & (known | new)
+    return known >= 3 or (known > 0 and len(names) - known <= 20)

@@ -1,121 +1,101 @@
 """Find the miRNAs, the samples and their labels in a table of any layout.
 
-The table is first turned so that miRNAs are rows. Every row is then a feature or tells of the
-samples, and every column is a sample or tells of the features.
+The table is first turned so that miRNAs are rows (`orientation`). Every row is then given a role
+(`rows`), and every column is a sample or is set aside (`columns`, `measures`, `unlike`).
 """
 
 from collections.abc import Collection
-from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
 import pandas as pd
 
-from mirlib.errors import InputError
+from mirlib.cohort import Aside
 from mirlib.parameters import CohortOptions
-from mirlib.reading import headings
-from mirlib.reading.cells import TEXT
 from mirlib.reading.grid import Grid
-from mirlib.reading.names import has_mirna_names, is_control, is_mirna, marker_mask
+from mirlib.reading.limits import MARGIN, check_limit
 from mirlib.reading.reading import Reading
-from mirlib.reading.table.columns import Rows, SampleColumns, sample_columns
-from mirlib.reading.table.orientation import header_row, upright
+from mirlib.reading.roles import CLINICAL, CONTROL, MARKER
+from mirlib.reading.table.columns import Header, Rows, SampleColumns, find_header, sample_columns
+from mirlib.reading.table.orientation import upright
+from mirlib.reading.table.repeats import with_repeats_settled
+from mirlib.reading.table.rows import asked_rows, row_roles
 from mirlib.wording import listed
-
-MOST_COVARIATES = 200
-_NO_FEATURES = (
-    headings.SAMPLE,
-    headings.ROW_NAMES,
-    headings.FEATURE,
-    headings.PATIENT,
-    headings.CLASS,
-    headings.COVARIATE,
-)
 
 
 def read_table(grid: Grid, options: CohortOptions, known_samples: Collection[str] = ()) -> Reading:
     """`known_samples`, the cells of a sample sheet, may show which way the table lies."""
+    check_limit(grid.name, "features", len(grid.numbers) - MARGIN)
     grid, name_column = upright(grid, options, known_samples)
     names = grid.column(name_column)
-    asked = _named(names, [options.labels, options.patients])
-    is_marker = _markers(grid, names) & ~asked
-    is_spare = _controls(grid, names, options.references or []) & ~is_marker & ~asked
-    others = np.flatnonzero(~(is_marker | is_spare))[:MOST_COVARIATES]
-    about = grid.rows(np.union1d(others, np.flatnonzero(asked)).tolist())
-    found = sample_columns(grid, name_column, is_marker, about, asked)
-    rows = np.flatnonzero(is_marker | is_spare)
+    asked = asked_rows(names, options)
+    roles = row_roles(grid, names, asked, options.references or [])
+    is_marker = np.array([role == MARKER for role in roles])
+    about = grid.rows([i for i, role in enumerate(roles) if role == CLINICAL])
+    header = find_header(grid, name_column, is_marker, about, asked)
+    found = sample_columns(grid, header, np.flatnonzero(is_marker), options, known_samples)
+    rows = np.flatnonzero([role in (MARKER, CONTROL) for role in roles])
+    sheet, remarks = _sheet(grid, about, names, header, found)
+    corner = [names[i] for i in (header.row, header.measure_row) if i is not None]
+    aside = [
+        *(Aside(name, *CLINICAL) for name in sheet),
+        *(item for item in found.aside if item.name != header.titles[name_column]),
+        *(Aside(text, "annotation", "a title or a remark") for text in remarks),
+        *(
+            Aside(names[i] or _place(grid, i), *role)
+            for i, role in enumerate(roles)
+            if role.role == "dropped"
+        ),
+    ]
     reading = Reading(
         grid.name,
         grid.block(rows, found.positions, [names[i] for i in rows], found.names),
-        _sheet(grid, about, names, found),
-        controls=frozenset(names[i] for i in np.flatnonzero(is_spare)),
-        numbered=found.title is None,
+        sheet,
+        _notes(grid, header, found),
+        scale=found.scale,
+        described=tuple(filter(None, [*remarks, *corner, found.measure])),
+        controls=frozenset(names[i] for i in rows if roles[i] == CONTROL),
+        numbered=header.row is None,
+        aside=tuple(aside),
     )
-    return _described(reading, grid, found.ignored)
+    return with_repeats_settled(reading, options.repeated_names)
 
 
-def _named(names: list[str], wanted: Collection[str | None]) -> np.ndarray:
-    words = {headings.plain(name) for name in wanted if name}
-    return np.array([bool(words) and headings.plain(name) in words for name in names])
-
-
-def _markers(grid: Grid, names: list[str]) -> np.ndarray:
-    """Mask of the rows that may be markers. Among unknown names, the headings must decide."""
-    mask = marker_mask(names) & _endogenous(grid)
-    if not has_mirna_names(names):
-        mask &= [not any(name in kind for kind in _NO_FEATURES) for name in names]
-        mask &= _is_numeric(grid.numbers)
-        mask[: 0 if grid.turned else header_row(grid) + 1] = False
-    if not mask.any():
-        raise InputError(f"{grid.name} has no miRNA with numbers. Is this the table of levels?")
-    return mask
-
-
-def _controls(grid: Grid, names: list[str], references: list[str]) -> np.ndarray:
-    """Mask of the other measured rows, which can serve as references."""
-    mask = _named(names, references) | [is_control(name) for name in names]
-    mask |= ~marker_mask(names) & [is_mirna(name) for name in names]  # spike-ins
-    mask |= ~_endogenous(grid) & (np.arange(len(names)) >= len(grid.head))
-    mask[mask] = _is_numeric(grid.numbers[mask])
-    return mask
-
-
-def _is_numeric(rows: np.ndarray) -> np.ndarray:
-    """Which rows have numbers, and no more text than that, besides a name and some annotation."""
-    numbers = (rows < TEXT).sum(axis=1)
-    return (numbers > 0) & ((rows == TEXT).sum(axis=1) <= numbers + 3)
-
-
-def _endogenous(grid: Grid) -> np.ndarray:
-    """NanoString files name each probe's class."""
-    for row in grid.head if not grid.turned else []:
-        for j in (j for j, heading in enumerate(row[:12]) if heading in headings.CODE_CLASS):
-            own = np.array([cell.casefold().startswith("endog") for cell in grid.column(j)])
-            if own.any():
-                return own
-    return np.ones(len(grid.numbers), dtype=bool)
-
-
-def _sheet(grid: Grid, about: Rows, names: list[str], found: SampleColumns) -> pd.DataFrame:
+def _sheet(
+    grid: Grid, about: Rows, names: list[str], header: Header, found: SampleColumns
+) -> tuple[pd.DataFrame, list[str]]:
+    """What the table says of its samples, and the text that says nothing of any one of them."""
     sheet: dict[str, list[str]] = {}
+    remarks = list(grid.remarks)
     for i, row in about.items():
         cells = [row[j] for j in found.positions.tolist()]
         filled, name = list(filter(None, cells)), names[i] or f"header {i + 1}"
-        is_above = not grid.turned and i < (found.title or 0)
+        is_above = not grid.turned and i < (header.row or 0)
         if is_above and cells[0] and 1 < len(set(filled)) == len(filled):  # merged cells
             cells = list(accumulate(cells, lambda left, cell: cell or left))
-        is_index = i == found.title and (not grid.turned or names[i] in ("", "sample"))
-        if filled and not is_index:
+        is_index = i == header.row and (not grid.turned or names[i] in ("", "sample"))
+        if is_index or i == header.measure_row:
+            continue
+        if filled:
             sheet[f"{name} ({i + 1})" if name in sheet else name] = cells
-    return pd.DataFrame(sheet, found.names, dtype=str)
+        if any(row) and (not filled or (is_above and len(filled) == 1)):
+            remarks.append(" ".join(filter(None, row)))
+    return pd.DataFrame(sheet, found.names, dtype=str), remarks
 
 
-def _described(reading: Reading, grid: Grid, ignored: list[str]) -> Reading:
+def _place(grid: Grid, i: int) -> str:
+    return f"column {i + 1}" if grid.turned else f"line {grid.lines[i]}"
+
+
+def _notes(grid: Grid, header: Header, found: SampleColumns) -> tuple[str, ...]:
     notes = [f"A table with one {'column' if grid.turned else 'row'} a miRNA."]
-    if any(title.endswith("(norm)") for title in ignored):
-        reading, notes = replace(reading, scale="counts"), ["A miRDeep2 table; its raw counts."]
-    if ignored:
-        notes.append(f"Not samples: {listed(ignored)}.")
-    if reading.numbered:
+    if any(item.role == "dropped" for item in found.aside):
+        notes.append(
+            f"Each sample has several measures. Used: {found.measure or listed(found.names, 1)}."
+        )
+    numeric = {header.titles[j] for j in header.columns}
+    if others := [a.name for a in found.aside if a.role == "annotation" and a.name in numeric]:
+        notes.append(f"Not samples: {listed(others)}.")
+    if header.row is None:
         notes.append("The samples have no names, so they are numbered from 1.")
-    return reading.noting(*notes)
+    return tuple(notes)

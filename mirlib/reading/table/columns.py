@@ -1,48 +1,121 @@
 """In a table whose rows are miRNAs: which columns are samples, and which row names them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from itertools import accumulate
 
 import numpy as np
 
+from mirlib.cohort import Aside
 from mirlib.errors import InputError
+from mirlib.parameters import CohortOptions
 from mirlib.reading import headings
 from mirlib.reading.cells import TEXT, is_numeral
 from mirlib.reading.grid import Grid
+from mirlib.reading.table import measures
 from mirlib.reading.table.orientation import header_row
+from mirlib.reading.table.unlike import not_samples
 from mirlib.wording import listed
 
 Rows = dict[int, list[str]]  # the text of the rows that are no features, by position
+PROBED = 200  # miRNAs whose values show what a column is
+
+
+@dataclass(frozen=True)
+class Header:
+    columns: list[int]  # those that hold numbers
+    titles: list[str]  # of all columns
+    row: int | None  # that names the samples, if one does
+    measure_row: int | None  # that says what each column measures, if one does
 
 
 @dataclass(frozen=True)
 class SampleColumns:
     positions: np.ndarray
     names: list[str]
-    title: int | None  # the row that names them, if one does
-    ignored: list[str]  # the headings of the other columns
+    measure: str  # what their headings say that they hold
+    scale: str | None  # if they were chosen for it
+    aside: list[Aside]  # the other columns
+
+
+def find_header(
+    grid: Grid, name_column: int, is_marker: np.ndarray, about: Rows, asked: np.ndarray
+) -> Header:
+    """`asked` masks the rows that the options name, as labels, patients and the like."""
+    columns = _numeric(grid, name_column, is_marker)
+    top = len(is_marker) if grid.turned else is_marker.argmax()
+    heads = {i: [cells[j] for j in columns] for i, cells in about.items() if i < top}
+    below = next((i for i, cells in heads.items() if measures.names_measures(cells)), None)
+    below = below if len(heads) > 1 else None
+    fits = {
+        i: _title_merit(grid, i, about[i][name_column], cells, columns, asked[i])
+        for i, cells in heads.items()
+        if i != below
+    }
+    row = max(filter(fits.get, fits), key=fits.__getitem__, default=None)
+    titles = _numbered(grid, columns) if row is None else about[row]
+    if below is not None:
+        merged = accumulate([titles[j] for j in columns], lambda left, cell: cell or left)
+        titles = [title or cell for title, cell in zip(titles, about[below], strict=True)]
+        for j, title in zip(columns, merged, strict=True):
+            titles[j] = f"{title} {about[below][j]}".strip()
+    _check_named(grid, columns, titles, about)
+    return Header(columns, titles, row, below)
 
 
 def sample_columns(
-    grid: Grid, name_column: int, is_marker: np.ndarray, about: Rows, asked: np.ndarray
+    grid: Grid, header: Header, markers: np.ndarray, options: CohortOptions, known: Collection[str]
 ) -> SampleColumns:
-    """`asked` masks the rows that the options name as labels or patients."""
-    columns = _numeric(grid, name_column, is_marker, about)
-    fits = {
-        i: _title_merit(grid, i, cells[name_column], [cells[j] for j in columns], columns, asked[i])
-        for i, cells in about.items()
-        if grid.turned or i < is_marker.argmax()
-    }
-    title = max(filter(fits.get, fits), key=fits.__getitem__, default=None)
-    titles = _numbered(grid, columns) if title is None else about[title]
-    _check_named(grid, columns, titles, about)
-    kept = _without_annotation(grid, columns, titles)
-    names = [titles[j] for j in kept]
-    spoken_for = {"", titles[name_column], *names}
-    ignored = [heading for heading in dict.fromkeys(titles) if heading not in spoken_for]
-    return SampleColumns(np.array(kept), names, title, ignored)
+    """The columns that are samples, each once. `known` are the cells of a sample sheet."""
+    titles = {j: header.titles[j] for j in header.columns if header.titles[j]}
+    if options.sample_columns:
+        kept, measure = _asked_for(grid.name, titles, options.sample_columns), ""
+        why = dict.fromkeys(titles.keys() - kept.keys(), "not among --sample-columns")
+        second: Collection[int] = ()
+    else:
+        probe = grid.numbers[markers[:: 1 + len(markers) // PROBED]]
+        levels = dict(enumerate(probe.T))
+        named = _without_annotation(titles, known)
+        why = dict.fromkeys(titles.keys() - named.keys(), "no sample, by its heading")
+        kept, measure = measures.one_measure(grid.name, named, levels, options.scale)
+        second = named.keys() - kept.keys()
+        if header.row is not None:
+            vouched = {*known, *(options.exclude or ())}
+            why |= not_samples(grid.name, kept, levels, vouched)
+        kept = {j: name for j, name in kept.items() if j not in why}
+    if not kept:
+        raise InputError(f"{grid.name} has no sample, only {listed(titles.values())}.")
+    aside = [
+        Aside(title, "dropped", "another measure of a sample")
+        if j in second
+        else Aside(title, "annotation", why.get(j, "describes the miRNAs"))
+        for j, title in enumerate(header.titles)
+        if title and j not in kept
+    ]
+    is_counts = bool(second) and measures.scale_of(measure) == "counts"
+    scale = "counts" if is_counts else None
+    return SampleColumns(np.array(list(kept)), list(kept.values()), measure, scale, aside)
 
 
-def _numeric(grid: Grid, name_column: int, is_marker: np.ndarray, about: Rows) -> list[int]:
+def _asked_for(source: str, titles: dict[int, str], patterns: list[str]) -> dict[int, str]:
+    """If all that match end in one measure's words, the samples' names are without them."""
+    kept: dict[int, str] = {}
+    for pattern in patterns:
+        folded = pattern.casefold().replace("[", "[[]")
+        found = {j: title for j, title in titles.items() if fnmatchcase(title.casefold(), folded)}
+        if not found:
+            raise InputError(
+                f"{source} has no sample {pattern!r} for --sample-columns. It has "
+                f"{listed(titles.values(), 12)}."
+            )
+        kept |= found
+    parts = {j: measures.split(kept[j]) for j in sorted(kept)}
+    is_one = len({measure for _, measure in parts.values()}) == 1
+    return {j: name if is_one else kept[j] for j, (name, _) in parts.items()}
+
+
+def _numeric(grid: Grid, name_column: int, is_marker: np.ndarray) -> list[int]:
     """The columns whose miRNAs are mostly numbers."""
     texts, numbers = (
         mask.sum(axis=0, dtype=np.int32) - mask[~is_marker].sum(axis=0)
@@ -53,9 +126,6 @@ def _numeric(grid: Grid, name_column: int, is_marker: np.ndarray, about: Rows) -
         first = grid.row(int(is_marker.argmax()))
         numeric[~numeric] = [is_numeral(first[j]) for j in np.flatnonzero(~numeric)]
     numeric[name_column] = False
-    for cells in about.values():
-        if "reads_per_million_miRNA_mapped" in cells and "read_count" in cells:
-            numeric &= np.array(cells) == "read_count"  # Firehose has three columns a sample
     if numeric[name_column:].any() and numbers[name_column:].any():
         numeric[:name_column] = False  # numbers before the names are row or probe IDs
     if not numbers[numeric].any():
@@ -99,10 +169,8 @@ def _check_named(grid: Grid, columns: list[int], titles: list[str], about: Rows)
         raise InputError(f"{grid.name}, {place}: a sample's name is missing. Name every sample.")
 
 
-def _without_annotation(grid: Grid, columns: list[int], titles: list[str]) -> list[int]:
-    named = [j for j in columns if titles[j] and not titles[j].endswith("(norm)")]
-    kept = [j for j in named if titles[j] not in headings.ANNOTATION]
-    kept = kept or [j for j in named if titles[j] in headings.LEVEL]  # one sample's read_count
-    if not kept:
-        raise InputError(f"{grid.name} has no sample, only {listed(filter(None, titles))}.")
-    return kept
+def _without_annotation(titles: dict[int, str], known: Collection[str]) -> dict[int, str]:
+    """A heading that the sample sheet lists is a sample's, even if it reads Max or SD."""
+    kept = {j: t for j, t in titles.items() if t not in headings.ANNOTATION or t in known}
+    # One sample's table may have only its read_count.
+    return kept or {j: title for j, title in titles.items() if title in headings.LEVEL}

@@ -1,6 +1,5 @@
 """Which way a table lies, and where its miRNAs are named."""
 
-import re
 from collections.abc import Collection
 
 import numpy as np
@@ -10,9 +9,7 @@ from mirlib.parameters import CohortOptions
 from mirlib.reading import headings
 from mirlib.reading.cells import TEXT
 from mirlib.reading.grid import Grid
-from mirlib.reading.names import has_mirna_names, name_merit
-
-_SAMPLE_ACCESSION = re.compile(r"TCGA[-.]|GSM\d|[SED]RR\d")
+from mirlib.reading.names import SAMPLE_ACCESSION, has_mirna_names, name_merit
 
 
 def upright(grid: Grid, options: CohortOptions, known_samples: Collection[str]) -> tuple[Grid, int]:
@@ -55,7 +52,7 @@ def _has_sample_rows(grid: Grid, options: CohortOptions, known: Collection[str])
     """For features of unknown names: the signs are the samples' names, and a column of labels."""
     header = grid.head[header_row(grid)]
     across, down = (
-        sum(cell in known or bool(_SAMPLE_ACCESSION.match(cell)) for cell in cells[1:])
+        sum(cell in known or bool(SAMPLE_ACCESSION.match(cell)) for cell in cells[1:])
         for cells in (header, grid.column(0))
     )
     if max(across, down) > 1:
