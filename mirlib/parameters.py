@@ -49,6 +49,7 @@ class CohortOptions(Group):
     worksheet: str | None = Field(None, description="worksheet of an Excel file")
     sheet_id: str | None = Field(None, description="column of the sheet that names the samples")
     platform: str | None = Field(None, description="GEO platform file that names the probes")
+    long: Names | None = Field(None, description="columns SAMPLE,MIRNA,VALUE of a long table")
     mirnas_in: Literal["rows", "columns"] | None = Field(None, description="rows or columns")
     sample_columns: Values | None = Field(None, description="columns that are samples; may hold *")
     repeated_names: Literal["mean", "sum"] | None = Field(
