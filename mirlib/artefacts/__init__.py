@@ -1,0 +1,1 @@
+"""What nested validation cannot see: repeated samples, and handling that follows the outcome."""

@@ -1,0 +1,157 @@
+"""Test a validated panel against every technical signal that its cohort shows."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mirlib.artefacts.batches import across_batches, by_batch, too_few_batches
+from mirlib.artefacts.columns import sheet_signals
+from mirlib.artefacts.conditional import LINKED, REMNANT, UNTOUCHED, Comparison, Given
+from mirlib.artefacts.signals import LEVEL, SPREAD, Signal, data_signals, levelled
+from mirlib.cohort import Cohort
+from mirlib.procedure import scored
+from mirlib.validation.nested import Nested
+from mirlib.validation.verdict import passed
+from mirlib.wording import counted, in_words, with_interval
+
+UNRELATED, HOLDS, ACCOUNTS, TIED = "unrelated", "panel holds", "accounts for it", "cannot be told"
+NO_RESULT = "follows the outcome"  # and there is no result to account for
+ONE_CLASS = 0.8  # of the outcome's variance lies between batches that "each hold one class"
+FEW_STRETCHES = 1 / 3  # of those that a random order would have
+
+
+class Check(NamedTuple):
+    signal: str
+    words: str  # for it in a sentence
+    result: str
+    link_p: float  # of the signal with the outcome
+    correlation: float = np.nan  # of scores and outcome, among alike samples
+    z: float = np.nan
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Artefacts:
+    checks: tuple[Check, ...] = ()
+    untested: tuple[str, ...] = ()  # a sentence each
+
+    @property
+    def failed(self) -> list[Check]:
+        return [check for check in self.checks if check.result in (ACCOUNTS, TIED)]
+
+    @property
+    def explained_by(self) -> list[str]:
+        """The signals that account for the result, or that cannot be told from the outcome."""
+        return [check.signal for check in self.failed]
+
+    def table(self) -> pd.DataFrame:
+        table = pd.DataFrame(self.checks, columns=list(Check._fields))
+        return table.drop(columns="words").set_index("signal")
+
+
+def check_artefacts(
+    selector: Any, cohort: Cohort, nested: Nested, seed: int = 0, beats_chance: bool = True
+) -> Artefacts:
+    """Check `nested`, which is `selector`'s validation on `cohort`, against each signal.
+
+    Unless it `beats_chance` there is no result to account for, and only signals that are tied to
+    the outcome are named.
+    """
+    (shown, unseen), (recorded, unusable) = data_signals(cohort), sheet_signals(cohort)
+    case = _Case(selector, cohort, nested, seed, beats_chance)
+    signals = [*recorded, *shown]
+    checks = [case.check(signal) for signal in signals]
+    if beats_chance and not Artefacts(tuple(checks)).failed:
+        checks += case.after_levelling([c for c in checks if c.signal in (LEVEL, SPREAD)])
+        pairs = zip(signals, checks, strict=False)
+        checks += case.together([s for s, c in pairs if c.result == HOLDS and not c.detail])
+    # A column of dates is checked twice, as a time and as batches. Its worst result stands.
+    order = [TIED, ACCOUNTS, NO_RESULT, HOLDS, UNRELATED]
+    checks.sort(key=lambda check: (order.index(check.result), not check.detail, check.link_p))
+    worst = {check.signal: check for check in reversed(checks)}
+    if not recorded:
+        unusable.append(
+            "Batches could not be tested, as no column of the sheet tells of any (such as batch, "
+            "plate, run, date or site)."
+        )
+    return Artefacts(tuple(c for c in checks if worst[c.signal] is c), (*unseen, *unusable))
+
+
+class _Case:
+    def __init__(
+        self, selector: Any, cohort: Cohort, nested: Nested, seed: int, beats_chance: bool
+    ) -> None:
+        self.selector, self.cohort, self.nested = selector, cohort, nested
+        self.seed, self.beats_chance, self.compare = seed, beats_chance, Comparison(cohort)
+        self.scores = self.compare.mean_scores(nested.scores)
+
+    def check(self, signal: Signal) -> Check:
+        link = self.compare.link(signal)
+        check = Check(signal.name, signal.words, UNRELATED, link)
+        if link > LINKED:
+            return check
+        if signal.kind == "time" and (stretches := self._stretches(signal.values)) is not None:
+            return self._whole_batches(check, stretches, "stretch of time", "stretches of time")
+        given = self.compare.given(self.scores, [signal])
+        check = _judged(check, given)
+        if not given.holds and signal.kind == "batch" and self.compare.unmixed(signal) >= ONE_CLASS:
+            return self._whole_batches(check, signal.values, "batch", "batches")
+        return check if self.beats_chance or given.tied else check._replace(result=NO_RESULT)
+
+    def after_levelling(self, suspects: list[Check]) -> list[Check]:
+        """A summary only estimates a sample's loading. Levelling removes it exactly."""
+        if not suspects:
+            return []
+        even, folds = levelled(self.cohort), zip(self.nested.fitted, self.nested.splits, strict=True)
+        scores = pd.concat(scored(fitted, even, test) for fitted, (_, test) in folds)
+        before, after = (
+            self.compare.given(s, []) for s in (self.scores, self.compare.mean_scores(scores))
+        )
+        given = Given(1.0, after.overlap, after.plain, before.plain, after.freedom)
+        suspect = min(suspects, key=lambda check: check.link_p)
+        detail = "The panel fails once every sample is given the same distribution of levels."
+        return [] if given.holds else [_judged(suspect, given)._replace(detail=detail)]
+
+    def together(self, signals: list[Signal]) -> list[Check]:
+        """Two artefacts may each leave enough for the other to pass as a finding."""
+        if len({signal.name for signal in signals}) < 2:
+            return []
+        given = self.compare.given(self.scores, signals)
+        if given.tied or given.correlation >= REMNANT * given.plain:
+            return []
+        detail = "No signal does so alone, but together they do."
+        checks = (Check(s.name, s.words, HOLDS, self.compare.link(s), detail=detail) for s in signals)
+        return [_judged(check, given) for check in checks]
+
+    def _stretches(self, times: np.ndarray) -> np.ndarray | None:
+        """If the classes were run in turns, each turn is a batch, whatever its dates."""
+        strata = self.cohort.outcome.strata.codes
+        # A day with several classes is a turn of its own, however the sheet is sorted.
+        days = pd.Series(strata).groupby(np.nan_to_num(times, nan=np.inf))
+        kind = days.first().where(days.nunique() == 1)
+        turns = (kind != kind.shift()).cumsum().to_numpy()[days.ngroup()] - 1
+        by_chance = days.ngroups * (1 - ((np.bincount(strata) / len(strata)) ** 2).sum())
+        is_pure = self.compare.unmixed(Signal("", turns, "batch")) >= ONE_CLASS
+        return turns if is_pure and turns.max() <= FEW_STRETCHES * by_chance else None
+
+    def _whole_batches(self, check: Check, batches: np.ndarray, one: str, many: str) -> Check:
+        units, count = by_batch(self.cohort, batches, self.seed), f"{batches.max() + 1} {many}"
+        if too_few_batches(units):
+            detail = f"Each {one} holds mostly one class, and {count} are too few to compare."
+            return check._replace(result=TIED, detail=detail)
+        if not self.beats_chance:
+            return check._replace(result=NO_RESULT)
+        nested, test = across_batches(self.selector, units, self.seed)
+        measure = nested.outcome.headline[0]
+        detail = (
+            f"With its {count} held out and shuffled whole, {in_words(measure)} is "
+            f"{with_interval(nested.estimate.loc[measure])} and p = {test.p_value:.2g}."
+        )
+        return check._replace(result=HOLDS if all(passed(nested, test)) else ACCOUNTS, detail=detail)
+
+
+def _judged(check: Check, given: Given) -> Check:
+    result = HOLDS if given.holds else TIED if given.tied or given.too_weak else ACCOUNTS
+    return check._replace(result=result, correlation=given.correlation, z=given.z)
