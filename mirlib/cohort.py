@@ -51,6 +51,7 @@ class Cohort:
     batch: pd.Series | None = None
     controls: pd.DataFrame | None = None  # samples x control features, log2, before normalising
     overall: pd.Series | None = None  # each sample's log2 level before normalising, if it was raw
+    specimen: str | None = None  # such as serum, if a parameter says so
     references: tuple[str, ...] = ()  # the features that each sample was normalised against
     reference_levels: tuple[float, ...] = ()  # their usual log2 levels, relative to their mean
     floor: float = 0.0  # the log2 level of whatever was undetected

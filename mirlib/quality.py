@@ -1,5 +1,7 @@
 """Quality control: what to see in a cohort before any model. Nothing here feeds a model."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -8,7 +10,10 @@ from sklearn.neighbors import NearestNeighbors
 
 from mirlib.cohort import DEPTH, Cohort
 from mirlib.features.detection import fill_gaps, medians
+from mirlib.features.loading import abundant
 from mirlib.features.ranking import strongest
+from mirlib.names.releases import CURRENT
+from mirlib.names.resolve import resolve
 from mirlib.reading.headings import SAMPLE
 from mirlib.wording import counted, listed
 
@@ -18,6 +23,7 @@ OUTLIER_SCORE = 3.5  # Iglewicz and Hoaglin's limit for a robust z-score
 DUPLICATE_RATIO = 1 / 3
 FEWEST_FOR_DUPLICATES = 20  # with fewer miRNAs, two samples come close by chance
 FOLLOWS = 0.3
+FAINT_RPM, FAINT_CT = 10, 35
 
 
 def profiles(cohort: Cohort) -> np.ndarray:
@@ -85,7 +91,7 @@ def confounders(cohort: Cohort) -> pd.DataFrame:
     `strength` is Cramér's V with Bergsma's correction, or |2 AUC - 1| for a column of numbers.
     A column `follows_class` at a strength of 0.3 and an FDR under 0.05.
     """
-    y = cohort.outcome.y
+    y = cohort.outcome.strata.codes
     sheet = cohort.samples.drop(columns=cohort.outcome.columns, errors="ignore")
     found = {name: _association(cells, y) for name, cells in sheet.items() if name not in SAMPLE}
     rows = {name: result for name, result in found.items() if result}
@@ -95,25 +101,68 @@ def confounders(cohort: Cohort) -> pd.DataFrame:
     return table.rename_axis("column").sort_values("strength", ascending=False, kind="stable")
 
 
-def cautions(cohort: Cohort) -> list[str]:
-    """What should temper any result from this cohort, a plain sentence each."""
-    sentences = list(cohort.cautions)
-    columns = confounders(cohort).query("follows_class").index
+def cautions(cohort: Cohort, tested: Collection[str] = ()) -> list[str]:
+    """What should temper any result from this cohort, a plain sentence each.
+
+    `tested` names the sheet's columns on which the artefact checks have already spoken.
+    """
+    sentences, samples = list(cohort.cautions), sample_table(cohort)
+    columns = confounders(cohort).query("follows_class").index.difference(tested, sort=False)
     if len(columns):
         sentences.append(
             f"The class goes with {listed(columns)} in the sample sheet. Unless that restates the "
-            "class, markers may reflect it and not the class."
+            "class or follows from it, markers may reflect it and not the class."
         )
-    twins = near_duplicates(cohort, sample_table(cohort)).query("not same_patient")
-    if len(twins):
+    if samples["missing"].any():
+        sentences.append(_missing(samples["missing"] / cohort.expression.shape[1]))
+    outliers = samples.query("outlier").sort_values("remoteness", ascending=False).index
+    if len(outliers):
         sentences.append(
-            f"Near-duplicate samples count as different patients ({counted(len(twins), 'pair')}: "
-            f"{listed(twins['sample'] + ' and ' + twins['nearest'], 2)}), which flatters any test."
+            f"Outliers, far from the rest of their class and kept in the analysis: "
+            f"{counted(len(outliers), 'sample')} ({listed(outliers, 5)})."
         )
     if cohort.left_out:
         left_out = counted(len(cohort.left_out), "sample")
         sentences.append(f"Left out of the analysis: {left_out} ({listed(cohort.left_out, 3)}).")
     return sentences
+
+
+def marker_cautions(cohort: Cohort, markers: Collection[str]) -> list[str]:
+    """Why a laboratory might not get far with these markers, a plain sentence each."""
+    sentences = []
+    if gone := [name for name in markers if "not in miRBase" in resolve(name)[0].match]:
+        sentences.append(
+            f"No longer in miRBase (release {CURRENT}): {listed(gone, 50)}. Such a name has "
+            "usually been withdrawn as a fragment of another RNA, or merged with another."
+        )
+    if faint := [name for name, is_faint in too_faint(cohort)[list(markers)].items() if is_faint]:
+        sentences.append(
+            f"Perhaps too faint to assay: {listed(faint, 50)}. Even in the class with the most, "
+            "the level lies near the limit of detection."
+        )
+    return sentences
+
+
+def too_faint(cohort: Cohort) -> pd.Series:
+    """For each miRNA, whether it is near the limit of detection in every class."""
+    X, strata = cohort.expression.to_numpy(), cohort.outcome.strata.codes
+    classes = [strata == code for code in np.unique(strata)]
+    clear = np.any([abundant(X[rows], strata[rows]) for rows in classes], axis=0)
+    if DEPTH in cohort.samples and not cohort.references:
+        clear &= np.max([medians(X[rows]) for rows in classes], axis=0) >= np.log2(FAINT_RPM + 1)
+    references = None if cohort.controls is None else cohort.controls.filter(cohort.references)
+    if cohort.scale == "ct" and references is not None and references.shape[1]:
+        ct = -(X + references.mean(axis=1).to_numpy()[:, None])
+        clear &= np.min([medians(ct[rows]) for rows in classes], axis=0) < FAINT_CT
+    return pd.Series(~clear & (not cohort.standardised), cohort.expression.columns)
+
+
+def _missing(shares: pd.Series) -> str:
+    share = f"{shares.mean():.1%}" if shares.mean() >= 0.001 else "Under 0.1%"
+    return (
+        f"{share} of the values are missing, and most in {shares.idxmax()} ({shares.max():.1%}). "
+        "Each gap was filled with the miRNA's median in the training samples."
+    )
 
 
 def _remoteness(points: np.ndarray) -> np.ndarray:
@@ -129,12 +178,15 @@ def _association(cells: pd.Series, y: np.ndarray) -> tuple[int, float, float] | 
     numbers = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float)
     known = np.isfinite(numbers)
     is_measure = known.sum() > 0.8 * (cells != "").sum() and distinct > min(10, len(y) / 2)
-    if is_measure and len(set(y[known])) == 2:
-        cancer, normal = numbers[known & y], numbers[known & ~y]
-        u, p = stats.mannwhitneyu(cancer, normal)
-        return distinct, abs(2 * u / len(cancer) / len(normal) - 1), p
-    if not 1 < distinct <= len(y) / 2:
+    if is_measure and len(codes := np.unique(y[known])) > 1:
+        # Each class against the rest; with two classes, that is one comparison.
+        sides = [(numbers[known & (y == c)], numbers[known & (y != c)]) for c in codes]
+        tests = [(stats.mannwhitneyu(one, rest), len(one) * len(rest)) for one, rest in sides]
+        p = min(test.pvalue for test, _ in tests) * (len(codes) if len(codes) > 2 else 1)
+        return distinct, max(abs(2 * test.statistic / n - 1) for test, n in tests), min(p, 1.0)
+    table = pd.crosstab(cells, y)
+    if not 1 < distinct <= len(y) / 2 or min(table.shape) < 2:
         return None
-    chi2, p, freedom, _ = stats.chi2_contingency(pd.crosstab(cells, y), correction=False)
-    excess = max(0.0, chi2 / len(y) - freedom / (len(y) - 1))
-    return distinct, min(1.0, np.sqrt(excess / (1 - 1 / (len(y) - 1)))), p
+    chi2, p, freedom, _ = stats.chi2_contingency(table, correction=False)
+    excess, k = max(0.0, chi2 / len(y) - freedom / (len(y) - 1)), min(table.shape) - 1
+    return distinct, min(1.0, np.sqrt(excess / (k - k**2 / (len(y) - 1)))), p

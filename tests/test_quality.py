@@ -77,7 +77,7 @@ def test_planted_faults_are_found_and_a_sound_cohort_passes():
     ]
     flags = quality.confounders(faulty)["follows_class"].to_dict()
     assert flags == {"age": True, "batch": True, "sex": False}
-    assert len(quality.cautions(faulty)) == len(cohort.cautions) + 2
+    assert len(quality.cautions(faulty)) == len(cohort.cautions) + 2  # columns, outliers
 
 
 def test_the_filter_shown_is_the_filter_used():

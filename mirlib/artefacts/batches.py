@@ -38,7 +38,7 @@ class _Dealer:
         return ((np.flatnonzero(part != f), np.flatnonzero(part == f)) for f in range(folds))
 
 
-def by_batch(cohort: Cohort, batches: np.ndarray, seed: int = 0) -> Cohort:
+def batches_as_patients(cohort: Cohort, batches: np.ndarray, seed: int = 0) -> Cohort:
     """`cohort` with each batch as one patient.
 
     A patient in several batches would be on both sides of a split, so only one batch keeps them,
@@ -56,7 +56,7 @@ def too_few_batches(units: Cohort) -> bool:
 
 
 def across_batches(selector: Any, units: Cohort, seed: int = 0) -> tuple[Nested, PermutationTest]:
-    """The estimate and the permutation test of a `single_run`, on a cohort `by_batch`."""
+    """The estimate and the permutation test of a `single_run`, on `batches_as_patients`."""
     units, folds = subsampled(units, seed), _Dealer(seed)
     nested = cross_validated(single_run(selector), units, folds, 1, seed)
     return nested, shuffled_test(selector, units, folds, SHUFFLES, seed)

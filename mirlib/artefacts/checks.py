@@ -1,65 +1,37 @@
 """Test a validated panel against every technical signal that its cohort shows."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mirlib.artefacts.batches import across_batches, by_batch, too_few_batches
+from mirlib.artefacts.batches import across_batches, batches_as_patients, too_few_batches
 from mirlib.artefacts.columns import sheet_signals
-from mirlib.artefacts.conditional import LINKED, REMNANT, UNTOUCHED, Comparison, Given
+from mirlib.artefacts.conditional import LINKED, REMNANT, Comparison, Given
+from mirlib.artefacts.findings import ACCOUNTS, HOLDS, NO_RESULT, TIED, UNRELATED, Artefacts, Check
 from mirlib.artefacts.signals import LEVEL, SPREAD, Signal, data_signals, levelled
+from mirlib.cache import cached
 from mirlib.cohort import Cohort
 from mirlib.procedure import scored
 from mirlib.validation.nested import Nested
+from mirlib.validation.permutation import PermutationTest
 from mirlib.validation.verdict import passed
-from mirlib.wording import counted, in_words, with_interval
+from mirlib.wording import in_words, with_interval
 
-UNRELATED, HOLDS, ACCOUNTS, TIED = "unrelated", "panel holds", "accounts for it", "cannot be told"
-NO_RESULT = "follows the outcome"  # and there is no result to account for
 ONE_CLASS = 0.8  # of the outcome's variance lies between batches that "each hold one class"
 FEW_STRETCHES = 1 / 3  # of those that a random order would have
 
 
-class Check(NamedTuple):
-    signal: str
-    words: str  # for it in a sentence
-    result: str
-    link_p: float  # of the signal with the outcome
-    correlation: float = np.nan  # of scores and outcome, among alike samples
-    z: float = np.nan
-    detail: str = ""
-
-
-@dataclass(frozen=True)
-class Artefacts:
-    checks: tuple[Check, ...] = ()
-    untested: tuple[str, ...] = ()  # a sentence each
-
-    @property
-    def failed(self) -> list[Check]:
-        return [check for check in self.checks if check.result in (ACCOUNTS, TIED)]
-
-    @property
-    def explained_by(self) -> list[str]:
-        """The signals that account for the result, or that cannot be told from the outcome."""
-        return [check.signal for check in self.failed]
-
-    def table(self) -> pd.DataFrame:
-        table = pd.DataFrame(self.checks, columns=list(Check._fields))
-        return table.drop(columns="words").set_index("signal")
-
-
 def check_artefacts(
-    selector: Any, cohort: Cohort, nested: Nested, seed: int = 0, beats_chance: bool = True
+    selector: Any, cohort: Cohort, nested: Nested, test: PermutationTest, seed: int = 0
 ) -> Artefacts:
     """Check `nested`, which is `selector`'s validation on `cohort`, against each signal.
 
-    Unless it `beats_chance` there is no result to account for, and only signals that are tied to
-    the outcome are named.
+    Unless it and `test` beat chance there is no result to account for, and only signals that are
+    tied to the outcome are named.
     """
     (shown, unseen), (recorded, unusable) = data_signals(cohort), sheet_signals(cohort)
+    beats_chance = all(passed(nested, test))
     case = _Case(selector, cohort, nested, seed, beats_chance)
     signals = [*recorded, *shown]
     checks = [case.check(signal) for signal in signals]
@@ -89,22 +61,25 @@ class _Case:
 
     def check(self, signal: Signal) -> Check:
         link = self.compare.link(signal)
-        check = Check(signal.name, signal.words, UNRELATED, link)
+        check = Check(signal.name, signal.words, UNRELATED, link, is_batch=signal.kind == "batch")
         if link > LINKED:
             return check
         if signal.kind == "time" and (stretches := self._stretches(signal.values)) is not None:
-            return self._whole_batches(check, stretches, "stretch of time", "stretches of time")
+            return self._whole_batches(check, stretches, "stretches")
         given = self.compare.given(self.scores, [signal])
         check = _judged(check, given)
         if not given.holds and signal.kind == "batch" and self.compare.unmixed(signal) >= ONE_CLASS:
-            return self._whole_batches(check, signal.values, "batch", "batches")
+            return self._whole_batches(check, signal.values, "batches")
         return check if self.beats_chance or given.tied else check._replace(result=NO_RESULT)
 
     def after_levelling(self, suspects: list[Check]) -> list[Check]:
         """A summary only estimates a sample's loading. Levelling removes it exactly."""
         if not suspects:
             return []
-        even, folds = levelled(self.cohort), zip(self.nested.fitted, self.nested.splits, strict=True)
+        even, folds = (
+            levelled(self.cohort),
+            zip(self.nested.fitted, self.nested.splits, strict=True),
+        )
         scores = pd.concat(scored(fitted, even, test) for fitted, (_, test) in folds)
         before, after = (
             self.compare.given(s, []) for s in (self.scores, self.compare.mean_scores(scores))
@@ -122,7 +97,9 @@ class _Case:
         if given.tied or given.correlation >= REMNANT * given.plain:
             return []
         detail = "No signal does so alone, but together they do."
-        checks = (Check(s.name, s.words, HOLDS, self.compare.link(s), detail=detail) for s in signals)
+        checks = (
+            Check(s.name, s.words, HOLDS, self.compare.link(s), detail=detail) for s in signals
+        )
         return [_judged(check, given) for check in checks]
 
     def _stretches(self, times: np.ndarray) -> np.ndarray | None:
@@ -136,20 +113,25 @@ class _Case:
         is_pure = self.compare.unmixed(Signal("", turns, "batch")) >= ONE_CLASS
         return turns if is_pure and turns.max() <= FEW_STRETCHES * by_chance else None
 
-    def _whole_batches(self, check: Check, batches: np.ndarray, one: str, many: str) -> Check:
-        units, count = by_batch(self.cohort, batches, self.seed), f"{batches.max() + 1} {many}"
+    def _whole_batches(self, check: Check, batches: np.ndarray, noun: str) -> Check:
+        units, count = (
+            batches_as_patients(self.cohort, batches, self.seed),
+            f"{batches.max() + 1} {noun} of {check.signal}",
+        )
         if too_few_batches(units):
-            detail = f"Each {one} holds mostly one class, and {count} are too few to compare."
+            detail = f"The {count} each hold mostly one class, and are too few to compare."
             return check._replace(result=TIED, detail=detail)
         if not self.beats_chance:
             return check._replace(result=NO_RESULT)
-        nested, test = across_batches(self.selector, units, self.seed)
+        nested, test = cached(across_batches, self.selector, units, self.seed)
         measure = nested.outcome.headline[0]
         detail = (
-            f"With its {count} held out and shuffled whole, {in_words(measure)} is "
+            f"With the {count} held out and shuffled whole, {in_words(measure)} is "
             f"{with_interval(nested.estimate.loc[measure])} and p = {test.p_value:.2g}."
         )
-        return check._replace(result=HOLDS if all(passed(nested, test)) else ACCOUNTS, detail=detail)
+        return check._replace(
+            result=HOLDS if all(passed(nested, test)) else ACCOUNTS, detail=detail
+        )
 
 
 def _judged(check: Check, given: Given) -> Check:

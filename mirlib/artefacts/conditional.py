@@ -91,7 +91,9 @@ class Comparison:
 
     def unmixed(self, signal: Signal) -> float:
         """The share of the outcome's variance that lies between the signal's blocks."""
-        rest, total = (self._residuals(self.targets, b)[0] for b in (blocks_of(signal), self.everyone))
+        rest, total = (
+            self._residuals(self.targets, b)[0] for b in (blocks_of(signal), self.everyone)
+        )
         return float(1 - (rest**2).sum() / (total**2).sum())
 
     def _residuals(

@@ -12,7 +12,9 @@ from mirlib.names.matching import counterparts
 SPILLED, STEADY = "hsa-miR-451a", "hsa-miR-23a-3p"
 RED_CELL = (SPILLED, "hsa-miR-16-5p", "hsa-miR-486-5p", "hsa-miR-92a-3p", "hsa-miR-144-3p")
 HIGH_RISK = 7.0  # cycles of qPCR (Blondal et al. 2013); other platforms have an offset
-_CELL_FREE = re.compile(r"(?<!bovine )(?<!calf )(?<![a-z])(serum|sera|plasma)(?![a-z]|.(cell|free))")
+_CELL_FREE = re.compile(
+    r"(?<!bovine )(?<!calf )(?<![a-z])(serum|sera|plasma)(?![a-z]|.(cell|free))"
+)
 
 
 def is_serum_or_plasma(cohort: Cohort) -> bool:

@@ -89,9 +89,10 @@ def _copies(Z: np.ndarray, strata: np.ndarray) -> Groups:
         ]
         for limit in (COPY, NEAR)
     )
-    if _holds(near, REPEATED_COHORT, len(Z)):
+    is_sure = Z.shape[1] >= SURE_MIRNAS
+    if _holds(near, REPEATED_COHORT if is_sure else REPEATED_CLASS, len(Z)):
         return near + _like_those(near, [b[0] for b in branches if b[1] < b[2] * LOOSE], strata)
-    return copies if Z.shape[1] >= SURE_MIRNAS or _holds(copies, REPEATED_PANEL, len(Z)) else []
+    return copies if is_sure or _holds(copies, REPEATED_PANEL, len(Z)) else []
 
 
 def _repeats(Z: np.ndarray, strata: np.ndarray) -> Groups:

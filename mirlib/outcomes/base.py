@@ -36,6 +36,12 @@ class Outcome(ABC):
         return pd.DataFrame(self.values).notna().all(axis=1).to_numpy()
 
     @property
+    def targets(self) -> np.ndarray:
+        """Samples x numbers that the `score...` columns of `scored` should rise with, in order."""
+        indicators = np.eye(len(self.strata.categories))[self.strata.codes]
+        return indicators[:, 1:] if indicators.shape[1] == 2 else indicators
+
+    @property
     def chance(self) -> float:
         """What guessing scores on the first of the `headline` measures."""
         return 0.5

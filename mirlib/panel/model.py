@@ -128,6 +128,11 @@ class Panel(Part):
             text += f" Nested balanced accuracy there: {estimate.balanced_accuracy:.2f}."
         if estimate.p_value is not None and estimate.p_value > 0.05:
             text += f" It did not beat chance (p = {estimate.p_value:.2f})."
+        elif estimate.found is False and not estimate.explained_by:
+            text += " That is no finding to rely on."
+        if estimate.explained_by:
+            signals = ", ".join(estimate.explained_by)
+            text += f" That is no finding: it may be an artefact of {signals}."
         if self.batches:
             text += f" {self.batches.description()}"
         return f"{text} For research only."

@@ -84,6 +84,8 @@ class Estimate(Part):
     auc: float | None = None
     intervals: dict[str, tuple[float | None, float | None] | None] | None = None
     p_value: float | None = None
+    found: bool | None = None
+    explained_by: list[str] = []  # technical signals
     folds: int | None = None
     repeats: int | None = None
 

@@ -27,6 +27,7 @@ def methods_paragraph(assessment: Assessment) -> str:
         parts.append(_search(assessment.fitted) if searched else _rival(assessment))
     if assessment.evidence:
         parts += [_estimate(assessment.evidence), _permutations(assessment.evidence)]
+        parts += _artefacts(assessment.evidence)
     else:
         parts.append(f"The panel's error was not estimated. {assessment.reason}")
     return " ".join(
@@ -105,6 +106,15 @@ def _estimate(evidence: Evidence) -> str:
         "bootstrap over patients, widened for the overlap between training sets. "
         f"The rivals ({rivals}) met the same folds."
     )
+
+
+def _artefacts(evidence: Evidence) -> list[str]:
+    signals = [check.signal for check in evidence.artefacts.checks]
+    sentence = (
+        f"Technical signals ({listed(signals, 20)}) were tested against the outcome, and where one "
+        "followed it, the held-out scores were tested given that signal."
+    )
+    return [sentence] if signals else []
 
 
 def _permutations(evidence: Evidence) -> str:

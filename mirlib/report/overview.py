@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mirlib import quality
+from mirlib.cohort import DEPTH
 from mirlib.outcomes.measures import HEADLINE
 from mirlib.reading.named import COHORTS
 from mirlib.reading.simulated import SIMULATED
@@ -29,7 +30,8 @@ def cautions(assessment: Assessment, source: str | None = None) -> list[str]:
     """What a reviewer should be wary of, a plain sentence each. `source` is the cohort's."""
     cohort, named = assessment.cohort, source in COHORTS
     sentences = [STAND_IN] if named and SIMULATED not in cohort.cautions else []
-    sentences += quality.cautions(cohort)
+    checks = assessment.evidence.artefacts.checks if assessment.evidence else ()
+    sentences += quality.cautions(cohort, [c.signal for c in checks] + [DEPTH] * bool(checks))
     fewest = min(patient_counts(cohort.outcome.strata, cohort.patients).values())
     if assessment.evidence and fewest < SMALL_CLASS:
         sentences.append(
@@ -56,6 +58,7 @@ def summary(assessment: Assessment, source: str | None = None) -> dict[str, Any]
         "directions": markers["direction"].to_dict(),
         "verdict": assessment.verdict,
         "found": assessment.found,
+        "explained_by": assessment.explained_by,
         "reason": assessment.reason,
         **_figures(assessment.evidence),
         "cautions": cautions(assessment, source),
@@ -76,7 +79,11 @@ def answer(assessment: Assessment) -> Prose:
             "**On unseen patients:** sensitivity {sensitivity}, specificity {specificity}, "
             "AUC {auc}."
         )
-        lines += [fill(template, **cells), *_adjustment_lines(evidence)]
+        lines += [
+            fill(template, **cells),
+            *_artefact_lines(assessment, evidence),
+            *_adjustment_lines(evidence),
+        ]
         lines.append(_rival_line(evidence, assessment.found))
     return Prose(fill("**{verdict}**\n\n", verdict=assessment.verdict) + bullets(lines))
 
@@ -106,6 +113,12 @@ def _marker_line(assessment: Assessment) -> Prose:
     return fill(template, markers=Prose("; ".join(parts)))
 
 
+def _artefact_lines(assessment: Assessment, evidence: Evidence) -> list[Prose]:
+    text = evidence.artefacts.advice if assessment.explained_by else evidence.artefacts.cleared
+    is_due = text and (assessment.found or assessment.explained_by)
+    return [fill("**Against artefacts:** {text}", text=text)] if is_due else []
+
+
 def _adjustment_lines(evidence: Evidence) -> list[Prose]:
     lines = []
     if evidence.added:
@@ -124,7 +137,10 @@ def _rival_line(evidence: Evidence, found: bool) -> Prose:
 
 def _panel_cautions(assessment: Assessment) -> list[str]:
     sentences = []
+    if assessment.fitted:
+        sentences += quality.marker_cautions(assessment.cohort, assessment.fitted.markers_)
     if assessment.evidence and assessment.found:
+        sentences += assessment.evidence.artefacts.untested
         index, share = assessment.evidence.stability, assessment.markers["share_of_folds"]
         if index < POOR:
             sentences.append(

@@ -5,6 +5,7 @@ from mirlib.namespaces import lazy
 __getattr__, __all__ = lazy(
     __name__,
     {
+        "..artefacts.checks": "check_artefacts",
         "..outcomes.measures": "estimate held_out mean_auc",
         "..splits": "half_split outer_folds shuffle_labels too_few_for_folds too_few_for_halves",
         ".assessment": "assess",

@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from mirlib.artefacts.checks import Artefacts, check_artefacts
+from mirlib.artefacts.replicates import with_replicates_joined
 from mirlib.cache import cached
 from mirlib.cohort import Cohort
 from mirlib.procedure import fit_cohort
@@ -24,6 +26,7 @@ class Evidence:
     nested: Nested
     permutation: PermutationTest
     league: pd.DataFrame  # a `league_table` of the run's method and its rivals
+    artefacts: Artefacts
     added: AddedValue | None = None  # with covariates
     batches: pd.DataFrame | None = None  # with a batch: each one left out in turn
 
@@ -43,15 +46,21 @@ class Assessment:
 
     @property
     def found(self) -> bool:
-        """Whether the panel beats chance."""
+        """Whether the panel beats chance, and no technical signal accounts for that."""
         evidence = self.evidence
-        return evidence is not None and all(passed(evidence.nested, evidence.permutation))
+        beats_chance = evidence is not None and all(passed(evidence.nested, evidence.permutation))
+        return beats_chance and not self.explained_by
+
+    @property
+    def explained_by(self) -> list[str]:
+        return self.evidence.artefacts.explained_by if self.evidence else []
 
     @property
     def verdict(self) -> str:
         if self.evidence is None:
             return f"The cohort is too small to test a panel. {self.reason}"
-        return chance_verdict(self.evidence.nested, self.evidence.permutation)
+        evidence = self.evidence
+        return chance_verdict(evidence.nested, evidence.permutation, evidence.artefacts.objection)
 
     @property
     def markers(self) -> pd.DataFrame:
@@ -73,10 +82,11 @@ def assess(
     permutations: int = 99,
     seed: int = 0,
 ) -> Assessment:
-    """Fit the first of `methods` on `cohort`, and test it against chance and against the others.
+    """Fit the first of `methods` on `cohort`, and test it against chance, artefacts and the others.
 
     Every slow step is `cached`, so whatever another notebook has done is not done again.
     """
+    cohort = with_replicates_joined(cohort)
     strata, (method, selector) = cohort.outcome.strata, next(iter(methods.items()))
     fitted = cached(fit_cohort, selector, cohort) if strata.value_counts().min() >= 2 else None
     if reason := too_few_for_folds(strata, cohort.patients):
@@ -86,10 +96,11 @@ def assess(
         for name, contender in methods.items()
     }
     test = cached(permutation_test, selector, cohort, permutations, seed)
+    artefacts = check_artefacts(selector, cohort, runs[method], test, seed)
     added = batches = None
     if cohort.covariates is not None:
         added = cached(added_value, selector, cohort, folds, repeats, seed)
     if cohort.batch is not None:
         batches = cached(by_batch, selector, cohort)
-    evidence = Evidence(runs[method], test, league_table(runs), added, batches)
+    evidence = Evidence(runs[method], test, league_table(runs), artefacts, added, batches)
     return Assessment(cohort, method, seed, fitted, evidence, None)

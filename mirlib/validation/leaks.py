@@ -11,7 +11,7 @@ from mirlib.cohort import Cohort
 from mirlib.features.detection import Detection
 from mirlib.parallel import parallel_map
 from mirlib.reading.simulated import simulate
-from mirlib.validation.nested import Nested, nested_validation
+from mirlib.validation.nested import Nested, cross_validated
 from mirlib.validation.permutation import LIGHT_FOLDS, single_run, subsampled
 
 HONEST = "honest"
@@ -61,7 +61,7 @@ def leak_table(selector: Any, cohort: Cohort | None = None, seed: int = 0) -> pd
 
 def _round(selector: Any, cohort: Cohort | None, seed: int) -> list[float]:
     cohort = repeated_noise(seed) if cohort is None else cohort
-    validate = partial(nested_validation, selector, folds=LIGHT_FOLDS, repeats=1, seed=seed)
+    validate = partial(cross_validated, selector, folds=LIGHT_FOLDS, repeats=1, seed=seed)
     honest, early = validate(cohort), validate(filtered_first(cohort))
     split = honest if cohort.patients.is_unique else validate(patients_ignored(cohort))
     return [_accuracy(honest), _accuracy(early), honest.claimed, _accuracy(split)]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mirlib.artefacts.replicates import with_replicates_joined
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.outcomes.base import Outcome
@@ -65,7 +66,13 @@ def nested_validation(
 
     `folds` is a number, a scikit-learn splitter, or a list of (train, test) positions. Our own
     folds depend on the cohort and `seed` alone, so different procedures meet the same ones.
+    Samples that repeat one another count as one patient.
     """
+    return cross_validated(selector, with_replicates_joined(cohort), folds, repeats, seed)
+
+
+def cross_validated(selector: Any, cohort: Cohort, folds: Any, repeats: int, seed: int) -> Nested:
+    """`nested_validation` that takes the cohort's patients as they are."""
     rounds = _rounds(cohort, folds, repeats, seed)
     places = [(r, f) for r, splits in enumerate(rounds) for f in range(len(splits))]
     splits = [rounds[repeat][fold] for repeat, fold in places]

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from mirlib.artefacts.replicates import with_replicates_joined
 from mirlib.cohort import Cohort
 from mirlib.features.adjustment import mixes_classes
 from mirlib.parallel import parallel_map
 from mirlib.splits import patient_codes, patient_subsample
-from mirlib.validation.nested import nested_validation
+from mirlib.validation.nested import cross_validated
 
 ALPHA = 0.05
 MOST_SAMPLES = 200
@@ -54,9 +55,17 @@ def permutation_test(
     less, the test stops with `p = shuffles as good / shuffles tried` (Besag and Clifford 1991).
     `folds` are as in `nested_validation`; with them, the whole cohort is used.
     """
+    cohort = with_replicates_joined(cohort)
     if folds is None:
         cohort, folds = subsampled(cohort, seed), LIGHT_FOLDS
     folds = list(folds) if isinstance(folds, Iterator) else folds
+    return shuffled_test(selector, cohort, folds, permutations, seed)
+
+
+def shuffled_test(
+    selector: Any, cohort: Cohort, folds: Any, permutations: int, seed: int
+) -> PermutationTest:
+    """`permutation_test` on all samples, which takes the cohort's patients as they are."""
     statistic = partial(_statistic, single_run(selector), cohort, folds, seed)
     observed, shuffled = statistic(None), np.empty(0)
     too_many = max(int(ALPHA * (permutations + 1)), 1)
@@ -77,7 +86,7 @@ def _statistic(procedure: Any, cohort: Cohort, folds: Any, seed: int, shuffle: i
         rng = np.random.default_rng([seed, 1, shuffle])
         outcome = cohort.outcome.shuffled(patients, rng, _blocks(cohort))
         cohort = replace(cohort, outcome=outcome)
-    scores = nested_validation(procedure, cohort, folds, 1, seed).scores
+    scores = cross_validated(procedure, cohort, folds, 1, seed).scores
     return round(cohort.outcome.statistic(scores), 10)  # equal figures must tie
 
 

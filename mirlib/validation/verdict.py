@@ -13,8 +13,8 @@ def passed(nested: Nested, test: PermutationTest) -> list[bool]:
     return [bool(low > nested.outcome.chance), test.significant]
 
 
-def chance_verdict(nested: Nested, test: PermutationTest) -> str:
-    """A finding has to pass both checks."""
+def chance_verdict(nested: Nested, test: PermutationTest, objection: str = "") -> str:
+    """A finding has to pass both checks, and to meet no `objection` from the artefact checks."""
     measure, chance = nested.outcome.headline[0], nested.outcome.chance
     point, low, high = nested.estimate.loc[measure]
     figures = (
@@ -22,6 +22,10 @@ def chance_verdict(nested: Nested, test: PermutationTest) -> str:
         f"{high:.2f}; guessing scores {chance:.2f}), and the permutation test gives "
         f"p = {test.p_value:.2g}."
     )
+    if objection:
+        return (
+            f"Nothing was found that can be relied on. {objection} Taken at face value, {figures}"
+        )
     checks = passed(nested, test)
     if all(checks):
         return f"The panel beats chance: {figures}"
