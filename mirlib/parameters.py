@@ -24,6 +24,10 @@ def _split_commas(value: Any) -> Any:
 
 Values = Annotated[list[str], BeforeValidator(_as_list)]  # labels may hold commas
 Names = Annotated[list[str], BeforeValidator(_split_commas)]
+Specimen = Annotated[
+    Literal["serum", "plasma", "blood", "tissue", "other"],
+    BeforeValidator(lambda value: str(value).strip().lower().removeprefix("whole ")),
+]
 Scale = Literal["counts", "linear", "log", "log10", "ct", "delta_ct", "zscore"]
 
 
@@ -42,6 +46,7 @@ class CohortOptions(Group):
     patients: str | None = Field(None, description="column that names each sample's patient")
     batch: str | None = Field(None, description="column of batches or sites to adjust for")
     covariates: Names | None = Field(None, description="columns that a panel should add to")
+    specimen: Specimen | None = Field(None, description="serum, plasma, blood, tissue or other")
     scale: Scale | None = Field(
         None, description="counts, linear, log (base 2), log10, ct, delta_ct or zscore"
     )

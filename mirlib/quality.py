@@ -10,7 +10,6 @@ from sklearn.neighbors import NearestNeighbors
 
 from mirlib.cohort import DEPTH, Cohort
 from mirlib.features.detection import fill_gaps, medians
-from mirlib.features.loading import abundant
 from mirlib.features.ranking import strongest
 from mirlib.names.releases import CURRENT
 from mirlib.names.resolve import resolve
@@ -23,6 +22,7 @@ OUTLIER_SCORE = 3.5  # Iglewicz and Hoaglin's limit for a robust z-score
 DUPLICATE_RATIO = 1 / 3
 FEWEST_FOR_DUPLICATES = 20  # with fewer miRNAs, two samples come close by chance
 FOLLOWS = 0.3
+WITH_BACKGROUND = 300  # a table of so many miRNAs holds some that are absent
 FAINT_RPM, FAINT_CT = 10, 35
 
 
@@ -147,7 +147,10 @@ def too_faint(cohort: Cohort) -> pd.Series:
     """For each miRNA, whether it is near the limit of detection in every class."""
     X, strata = cohort.expression.to_numpy(), cohort.outcome.strata.codes
     classes = [strata == code for code in np.unique(strata)]
-    clear = np.any([abundant(X[rows], strata[rows]) for rows in classes], axis=0)
+    floor, top = np.fmin.reduce(X, axis=None), np.fmax.reduce(X, axis=None)
+    limit = np.min(X, axis=1, where=floor < X, initial=top)[:, None] + 1  # twice the faintest
+    seen = (limit if X.shape[1] >= WITH_BACKGROUND else floor) < X
+    clear = np.any([seen[rows].mean(axis=0) >= 0.5 for rows in classes], axis=0)
     if DEPTH in cohort.samples and not cohort.references:
         clear &= np.max([medians(X[rows]) for rows in classes], axis=0) >= np.log2(FAINT_RPM + 1)
     references = None if cohort.controls is None else cohort.controls.filter(cohort.references)

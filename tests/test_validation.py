@@ -154,8 +154,7 @@ def test_the_permutation_test_keeps_its_level_and_stops_early(monkeypatch):
         return np.random.default_rng([seed, 0 if shuffle is None else shuffle + 1]).random()
 
     monkeypatch.setattr(permutation, "_statistic", uniform)
-    monkeypatch.setattr(permutation, "subsampled", lambda cohort, seed: cohort)
-    tests = [permutation_test(SNRSelector(), [], 99, seed) for seed in range(1000)]
+    tests = [permutation.shuffled_test(SNRSelector(), [], 5, 99, seed) for seed in range(1000)]
     p = np.array([test.p_value for test in tests])
     assert [np.mean(p <= level) for level in (0.05, 0.5)] == pytest.approx([0.05, 0.5], rel=0.3)
     assert all(len(test.shuffled) == 99 for test in tests if test.significant)

@@ -35,7 +35,7 @@ def with_adjustments(cohort: Cohort, options: CohortOptions) -> Cohort:
         table = pd.DataFrame({cells.name: _covariate(cohort, cells, options) for cells in columns})
         note = f"Covariates: {listed((_described(cells) for _, cells in table.items()), 30)}."
         cohort = replace(cohort, covariates=table, notes=(*cohort.notes, note))
-    return cohort
+    return replace(cohort, specimen=options.specimen)
 
 
 def known_cells(cells: pd.Series) -> pd.Series:

@@ -23,9 +23,7 @@ def chance_verdict(nested: Nested, test: PermutationTest, objection: str = "") -
         f"p = {test.p_value:.2g}."
     )
     if objection:
-        return (
-            f"Nothing was found that can be relied on. {objection} Taken at face value, {figures}"
-        )
+        return f"Nothing was found that can be relied on. {objection} At face value, {figures}"
     checks = passed(nested, test)
     if all(checks):
         return f"The panel beats chance: {figures}"
