@@ -17,6 +17,7 @@ from mirlib import InputError, load_cohort
 from mirlib.reading import files, limits
 from mirlib.reading.cells import BELOW_DETECTION, TEXT, number
 from mirlib.reading.grid import text_grid
+from mirlib.reading.load import read_source
 from mirlib.reading.names import clean_name
 
 SAMPLES = ["normal_1", "normal_2", "normal_3", "tumor_1", "tumor_2", "tumor_3"]
@@ -216,13 +217,19 @@ def test_numbers_survive_any_separator(rows, marks, quoting):
 
 
 @given(st.integers(0, len(CLEAN)), st.text('\t\n,;"#x1. -', max_size=4), st.integers(0, 40))
-def test_damage_never_gives_a_traceback(tmp_path_factory, place, inserted, removed):
+def test_damage_changes_no_value_outside_its_lines(tmp_path_factory, place, inserted, removed):
     path = tmp_path_factory.getbasetemp() / "damaged.csv"
-    path.write_text(CLEAN[:place] + inserted + CLEAN[place + removed :])
+    damaged = CLEAN[:place] + inserted + CLEAN[place + removed :]
+    path.write_text(damaged)
     try:
-        assert len(load_cohort(path, require_labels=False)) <= 8
+        values = read_source(path).values
     except InputError as error:
         assert "damaged.csv" in str(error)
+        return
+    whole = [row.split(",")[0] for row in ROWS if row in damaged.splitlines()]
+    values = values.loc[:, ~values.columns.duplicated(keep=False)]
+    samples = SAMPLES if HEADER in damaged.splitlines() else values.index.intersection(SAMPLES)
+    np.testing.assert_array_equal(values.loc[samples, whole], LEVELS.T.loc[samples, whole])
 
 
 def test_cells():

@@ -114,6 +114,8 @@ def beside(**measures):
         ({"{}.AVG_Signal": RPM, "{}.Detection Pval": P, "{}.BEAD_STDERR": P}, RPM),
         ({"{} (raw)": RPM, "{} (normalized)": LOGS}, LOGS),
         ({"{}_dCt": 20 - LOGS, "{}_Ct": 40 - LOGS}, 40 - LOGS),
+        ({"[{}](raw)": RPM, "[{}](normalized)": LOGS}, LOGS),
+        ({"{}": LOGS, "{}_Nachweis": P}, LOGS),
         ({"{} mean": LOGS, "{} SD": P}, LOGS),
         ({"{}": COUNTS, "{}_pro_Mio": RPM}, COUNTS),
     ],
@@ -144,6 +146,13 @@ def test_measures_in_doubt_are_asked_about():
     with pytest.raises(InputError, match="A and A_norm may be two samples"):
         read_source(pairs)
     assert_values(read_source(pairs, sample_columns="*"), pairs)
+    sides = ["A_norm", "B_norm", "C_norm", "A_tum", "B_tum", "C_tum"]
+    both = beside(
+        **{"{}_count": COUNTS.set_axis(sides, axis=1), "{}_rpm": RPM.set_axis(sides, axis=1)}
+    )
+    with pytest.raises(InputError, match="not those of the others"):
+        read_source(both)
+    assert read_source(both, sample_columns="*_count").values.shape == (6, 40)
 
 
 @pytest.mark.parametrize("table", [COUNTS, LOGS], ids=["counts", "logs"])
@@ -152,13 +161,17 @@ def test_columns_unlike_the_samples(table):
         "Summe": table.sum(axis=1),
         "Mittel": table.mean(axis=1).round(2),
         "tumor_mean": table.iloc[:, 3:].mean(axis=1),
+        "Normal": table.iloc[:, :3].mean(axis=1),
+        "start1": rng.integers(1e6, 1e8, 40),
+        "start2": rng.integers(1e6, 1e8, 40),
+        "Chromosom": rng.integers(1, 23, 40),
         "Nr": np.arange(1001, 1041),
         "hairpinLength": rng.integers(60, 110, 40),
         "T vs N": rng.normal(size=40),
         "log2FoldChange.TvsN": rng.normal(size=40),
         "t": rng.normal(size=40),
     }
-    for chosen in [*([name] for name in extras), ["Summe", "Mittel"]]:
+    for chosen in [*([name] for name in extras), ["Summe", "Mittel"], ["start1", "start2"]]:
         reading = read_source(table.assign(**{name: extras[name] for name in chosen}))
         assert_values(reading, table)
         assert [item.name for item in reading.aside] == chosen

@@ -70,7 +70,7 @@ def _check_names(name: str, lines: list[str], separator: str, width: int) -> Non
         row.split("\t") for _, row, count in _rows(spaced[-20:], separator, 0) if count == width
     ]
     texts = [j for j, cells in enumerate(zip(*rows, strict=True)) if not is_numeral(cells[0])]
-    naming = [j for j in texts if is_mirna(rows[0][j])] or texts[:10] or [0]
+    naming = [j for j in texts if is_mirna(rows[0][j])] or texts[:1] or [0]
     starts = (line.split(separator, naming[-1] + 1)[: naming[-1] + 1] for line in spaced)
     cells = [start for start in starts if len(start) > naming[-1]]
     check_limit(name, "features", min(len({row[j] for row in cells}) for j in naming) - MARGIN)

@@ -5,7 +5,6 @@ The table is first turned so that miRNAs are rows (`orientation`). Every row is 
 """
 
 from collections.abc import Collection
-from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,14 @@ from mirlib.reading.grid import Grid
 from mirlib.reading.limits import MARGIN, check_limit
 from mirlib.reading.reading import Reading
 from mirlib.reading.roles import CLINICAL, CONTROL, MARKER
-from mirlib.reading.table.columns import Header, Rows, SampleColumns, find_header, sample_columns
+from mirlib.reading.table.columns import (
+    Header,
+    Rows,
+    SampleColumns,
+    find_header,
+    sample_columns,
+    unmerged,
+)
 from mirlib.reading.table.orientation import upright
 from mirlib.reading.table.repeats import with_repeats_settled
 from mirlib.reading.table.rows import asked_rows, row_roles
@@ -71,8 +77,8 @@ def _sheet(
         cells = [row[j] for j in found.positions.tolist()]
         filled, name = list(filter(None, cells)), names[i] or f"header {i + 1}"
         is_above = not grid.turned and i < (header.row or 0)
-        if is_above and cells[0] and 1 < len(set(filled)) == len(filled):  # merged cells
-            cells = list(accumulate(cells, lambda left, cell: cell or left))
+        if is_above and cells[0] and 1 < len(set(filled)) == len(filled):
+            cells = unmerged(cells)
         is_index = i == header.row and (not grid.turned or names[i] in ("", "sample"))
         if is_index or i == header.measure_row:
             continue

@@ -46,22 +46,24 @@ def find_header(
     columns = _numeric(grid, name_column, is_marker)
     top = len(is_marker) if grid.turned else is_marker.argmax()
     heads = {i: [cells[j] for j in columns] for i, cells in about.items() if i < top}
-    below = next((i for i, cells in heads.items() if measures.names_measures(cells)), None)
-    below = below if len(heads) > 1 else None
+    measured = next((i for i, cells in heads.items() if measures.names_measures(cells)), None)
+    measured = measured if len(heads) > 1 else None
     fits = {
         i: _title_merit(grid, i, about[i][name_column], cells, columns, asked[i])
         for i, cells in heads.items()
-        if i != below
+        if i != measured
     }
     row = max(filter(fits.get, fits), key=fits.__getitem__, default=None)
     titles = _numbered(grid, columns) if row is None else about[row]
-    if below is not None:
-        merged = accumulate([titles[j] for j in columns], lambda left, cell: cell or left)
-        titles = [title or cell for title, cell in zip(titles, about[below], strict=True)]
-        for j, title in zip(columns, merged, strict=True):
-            titles[j] = f"{title} {about[below][j]}".strip()
+    if measured is not None:
+        names, kinds = (
+            unmerged([cells[j] for j in columns]) for cells in (titles, about[measured])
+        )
+        titles = [title or cell for title, cell in zip(titles, about[measured], strict=True)]
+        for j, name, kind in zip(columns, names, kinds, strict=True):
+            titles[j] = f"{name} {kind}".strip()
     _check_named(grid, columns, titles, about)
-    return Header(columns, titles, row, below)
+    return Header(columns, titles, row, measured)
 
 
 def sample_columns(
@@ -87,7 +89,7 @@ def sample_columns(
     if not kept:
         raise InputError(f"{grid.name} has no sample, only {listed(titles.values())}.")
     aside = [
-        Aside(title, "dropped", "another measure of a sample")
+        Aside(title, "dropped", "another measure than the one used")
         if j in second
         else Aside(title, "annotation", why.get(j, "describes the miRNAs"))
         for j, title in enumerate(header.titles)
@@ -96,6 +98,11 @@ def sample_columns(
     is_counts = bool(second) and measures.scale_of(measure) == "counts"
     scale = "counts" if is_counts else None
     return SampleColumns(np.array(list(kept)), list(kept.values()), measure, scale, aside)
+
+
+def unmerged(cells: list[str]) -> list[str]:
+    """A spreadsheet saves merged cells as one filled and the rest empty."""
+    return list(accumulate(cells, lambda left, cell: cell or left))
 
 
 def _asked_for(source: str, titles: dict[int, str], patterns: list[str]) -> dict[int, str]:

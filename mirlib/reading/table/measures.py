@@ -13,7 +13,7 @@ from mirlib.wording import listed
 # Each kind of measure: its words and its scale, the most useful first. A heading of several words,
 # such as "normalised counts", is of the last kind that it names. The bare name has no word.
 _KINDS = {
-    "count": (r"(read ?|raw ?)?counts?|reads?|cnt", "counts"),
+    "count": (r"(read ?|raw ?|total )?counts?|reads?|cnt", "counts"),
     "umi": (r"umis?", "counts"),
     "ct": (r"ct|cq|crt|cp", "ct"),
     "bare": (r"values?|expr(ession)?|levels?|mean|avg|average|g?total(gene)?signal|signal", None),
@@ -34,7 +34,7 @@ _KINDS = {
 _WORDS = {kind: re.compile(rf"\b({words})\b") for kind, (words, _) in _KINDS.items()}
 _WORD = "|".join(words for words, _ in _KINDS.values()).replace(" ", r"[\W_]")
 _PHRASE = rf"(?:{_WORD})(?:[\W_]+(?:{_WORD}))*"
-_AFTER = re.compile(rf"[\W_]+(?P<measure>{_PHRASE})[\W_]*$", re.IGNORECASE)
+_AFTER = re.compile(rf"(?:[^\w)\]]|_)+(?P<measure>{_PHRASE})[\W_]*$", re.IGNORECASE)
 _BEFORE = re.compile(rf"(?P<measure>{_PHRASE})[\W_]+", re.IGNORECASE)
 _ALONE = re.compile(_PHRASE, re.IGNORECASE)
 _ALSO_A_CLASS = {"", "norm", "ct", "cp", "sd", "se", "cv"}  # normal, control, stable disease…
@@ -43,15 +43,16 @@ SAME = 0.003  # of a column's spread: what rounding leaves between two measures 
 
 
 def names_measures(cells: list[str]) -> bool:
-    """Whether this header row says what each column measures, below the samples' names."""
-    words = {plain(cell) for cell in set(cells)}
+    """Whether this header row says what each column measures, beside the samples' names."""
+    words = {plain(cell) for cell in set(cells) if cell or not cells[0]}
     return len(words) > 1 and bool(words - _ALSO_A_CLASS) and all(map(_ALONE.fullmatch, words))
 
 
 def split(title: str) -> tuple[str, str]:
     """The sample's name, and the words before or after it that say what was measured."""
     if match := _AFTER.search(title):
-        return title[: match.start()], plain(match["measure"])
+        name = title[: match.start()]
+        return name[1:-1] if name[:1] + name[-1:] == "[]" else name, plain(match["measure"])
     if match := _BEFORE.match(title):
         return title[match.end() :], plain(match["measure"])
     return title, ""
@@ -90,6 +91,11 @@ def one_measure(
     uses = Counter(measure for own in several.values() for measure in own)
     example = {measure: levels[j] for j, (_, measure) in parts.items()}
     best = min(uses, key=lambda m: (2 * uses[m] <= len(several), *_rank(m, example[m], scale)))
+    for name in (name for name, own in several.items() if best not in own):
+        raise InputError(
+            f"{source}: {listed(titles[j] for j in several[name].values())} seem to be measures of "
+            f"one sample, but not those of the others. {_CHOOSE} '*counts'."
+        )
     is_rule = 2 * len(several) > sum(best in own for own in samples.values())
     return {
         j: name if name in several or is_rule else titles[j]

@@ -3,12 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
 from mirlib.errors import InputError
 from mirlib.reading import headings
 from mirlib.reading.names import SAMPLE_ACCESSION
+from mirlib.wording import listed
+
+Levels = dict[int, np.ndarray]  # some miRNAs' values, by column
 
 # Words within a heading, whose numbers are all 0.
 # The first kind is enough in a few columns; the second needs odd values.
@@ -25,41 +30,84 @@ _DIGITS = re.compile(r"\d+")
 
 
 def not_samples(
-    source: str, titles: dict[int, str], levels: dict[int, np.ndarray], vouched: Collection[str]
+    source: str, titles: dict[int, str], levels: Levels, vouched: Collection[str]
 ) -> dict[int, str]:
     """Why each column that is no sample is none. Those `vouched` for by name are not doubted."""
-    shapes = {j: _DIGITS.sub("0", title) for j, title in titles.items()}
-    uses = Counter(shapes.values())
-    words = {shape: headings.plain(_WORD_BREAK.sub(" ", shape)) for shape in uses}
-    open_ = [j for j, title in titles.items() if title not in vouched]
-    statistics = {j: match[0] for j in open_ if (match := _STATISTIC.search(words[shapes[j]]))}
+    words = {
+        j: _words(_DIGITS.sub("0", title))
+        for j, title in titles.items()
+        if title not in vouched and not SAMPLE_ACCESSION.match(title)
+    }
+    statistics = {j: match[0] for j, text in words.items() if (match := _STATISTIC.search(text))}
     times = Counter(statistics.values())
     found = {j: "a statistic" for j, word in statistics.items() if 2 * times[word] < len(titles)}
-    if len(found) == len(titles):
-        return found
+    x = {j: levels[j] for j in titles if j not in found}
+    fractions = [j for j in _fractions(x) if j in words]
+    names = tuple(titles[j] for j in x.keys() - fractions)
+    found |= {j: "a sample's p-value" for j in fractions if titles[j].startswith(names)}
     # A column that is numbered as others are is a sample, however badly it was measured.
-    lone = [j for j in open_ if uses[shapes[j]] == 1 and not SAMPLE_ACCESSION.match(titles[j])]
-    if not set(lone) - found.keys() or len(titles) - len(found) < 3:
-        return found
-    columns = [j for j in titles if j not in found]
-    x = np.array([levels[j] for j in columns])
-    x[np.isinf(x)] = np.nan
-    odd = {columns[i] for i in np.flatnonzero(_is_odd(x))}
-    for j in (j for j in lone if j in odd):
-        steps = np.diff(levels[j])
-        if _HINT.search(words[shapes[j]]) or (steps > 0).all():
-            found[j] = "its values are unlike the samples'"
-    rest = [i for i, j in enumerate(columns) if j not in found]
-    for i in np.flatnonzero(_is_summary(x[rest])):
-        if columns[rest[i]] in lone:
-            found[columns[rest[i]]] = "the other columns' total or mean"
-    for j in (j for j in lone if j in odd and j not in found):
+    uses = Counter(_DIGITS.sub("0", title) for title in titles.values())
+    lone = {j for j in words if uses[_DIGITS.sub("0", titles[j])] == 1}
+    hinted = {j for j, text in words.items() if _HINT.search(text)}
+    odd = set(fractions)
+    if (lone | hinted) - found.keys() and len(x := _without(x, found)) > 2:
+        odd |= set(compress(x, _is_odd(_stacked(x)))) & (lone | hinted)
+        for j in (j for j in odd if j in hinted or (np.diff(levels[j]) > 0).all()):
+            found.setdefault(j, "its values are unlike the samples'")
+        summaries = _summaries(_without(x, found), titles, lone)
+        found |= dict.fromkeys(summaries, "a total or a mean of other columns")
+    if doubts := sorted(odd - found.keys()):
+        first = levels[doubts[0]]
+        names = tuple(titles[j] for j in doubts)
         raise InputError(
-            f"{source}: the values of {titles[j]!r}, from {np.nanmin(levels[j]):.4g} to "
-            f"{np.nanmax(levels[j]):.4g}, are unlike those of the samples. If it is no sample, "
-            f"give --exclude {titles[j]!r}; if it is one, --sample-columns '*'."
+            f"{source}: the values of {listed(names)} (from "
+            f"{np.nanmin(first):.4g} to {np.nanmax(first):.4g}) are unlike the samples'. If they "
+            f"are no samples, give --exclude {','.join(names)!r}; else --sample-columns '*'."
         )
     return found
+
+
+@lru_cache(maxsize=4096)
+def _words(shape: str) -> str:
+    return headings.plain(_WORD_BREAK.sub(" ", shape.replace("0", " 0 ")))
+
+
+def _without(x: Levels, gone: Collection[int]) -> Levels:
+    return {j: values for j, values in x.items() if j not in gone}
+
+
+def _stacked(x: Levels) -> np.ndarray:
+    values = np.array(list(x.values()))
+    return np.where(np.isinf(values), np.nan, values)
+
+
+def _fractions(x: Levels) -> list[int]:
+    """The columns that lie between 0 and 1, where many others go far higher."""
+    if not x:
+        return []
+    values = np.nan_to_num(_stacked(x))
+    is_high = (values > 5).mean(axis=1) > 0.2
+    is_fraction = ((values >= 0) & (values <= 1)).all(axis=1) & is_high.any()
+    is_fraction[is_fraction] = (values[is_fraction] % 1 > 0).sum(axis=1) >= 5
+    return list(compress(x, is_fraction)) if is_high.mean() >= 0.25 else []
+
+
+def _summaries(x: Levels, titles: dict[int, str], lone: Collection[int]) -> list[int]:
+    """The `lone` columns that sum or average all samples, or those of one numbering."""
+    values = _stacked(x)
+    values = values[:, ~np.isnan(values).any(axis=0)]
+    n, sums = len(values), values.sum(axis=0)
+    if n < 3 or np.count_nonzero(sums) < 5:
+        return []
+    total = sums / (2 + 1 / (n - 2))  # if both a total and a mean are among the columns
+    fits = [sums / 2, sums / n, total, total / (n - 2)]
+    shapes = np.array([_DIGITS.sub("0", titles[j]) for j in x])
+    for shape, size in Counter(shapes).most_common(10):
+        group = values[shapes == shape].sum(axis=0)
+        fits += [group, group / size] * (size > 1)
+    errors = np.min([np.abs(values - fit).mean(axis=1) for fit in fits], axis=0)
+    fitting = errors < np.minimum(0.03 * np.median(errors), 0.005 * np.abs(values).mean(axis=1))
+    return [j for j in compress(x, fitting) if j in lone]
 
 
 def _is_odd(x: np.ndarray) -> np.ndarray:
@@ -79,17 +127,7 @@ def _is_odd(x: np.ndarray) -> np.ndarray:
     likeness = centred @ shape / np.maximum(sizes, 1e-12)
     has_failed = ((x == 0) | (x == 40) | ~measured).mean(axis=1) > 0.5
     is_far = distance > max(3 * np.median(distance), spread / 2)
+    is_whole = ~((x % 1 > 0) & measured).any(axis=1)
+    is_far |= is_whole & (is_whole.mean() < 0.5)
     is_unrelated = likeness < 0.7 * np.median(likeness)
     return ~has_failed & is_far & (is_unrelated | (distance > 10 * spread))
-
-
-def _is_summary(x: np.ndarray) -> np.ndarray:
-    """Which columns are the total or the mean of the samples, whether one or both are there."""
-    x = x[:, ~np.isnan(x).any(axis=0)]
-    n, sums = len(x), x.sum(axis=0)
-    if n < 3 or np.count_nonzero(sums) < 5:
-        return np.zeros(n, dtype=bool)
-    total = sums / (2 + 1 / (n - 2))
-    fits = (sums / 2, sums / n, total, total / (n - 2))
-    errors = np.min([np.abs(x - fit).mean(axis=1) for fit in fits], axis=0)
-    return errors < np.minimum(0.03 * np.median(errors), 0.005 * np.abs(x).mean(axis=1))
