@@ -11,7 +11,7 @@ from mirlib.commands.options import join_pairs
 from mirlib.errors import InputError, RunError
 
 # Each is the function of that name in mirlib/commands/NAME.py.
-COMMANDS = ["run", "inspect", "annotate", "predict", "cohorts", "notebooks"]
+COMMANDS = ["run", "inspect", "annotate", "predict", "bridge", "cohorts", "notebooks"]
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for name in COMMANDS:

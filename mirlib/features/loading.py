@@ -7,15 +7,22 @@ from mirlib.features.detection import medians
 WHOLE_PROFILE = 100  # miRNAs; the faintest of so many marks the detection limit
 HEADROOM = 4.0  # log2 units above that limit: 16 reads, or four cycles
 BRIGHT = 7.0  # log2 units below the brightest miRNA, within which none is faint
-SEEN = 0.75  # share of each class in which an assay must be detected; half, if no two are
+SEEN = 0.75  # share of each class in which an assay must be detected; less, if no two are
 
 
 def unloaded(X: np.ndarray, typical: np.ndarray) -> np.ndarray:
     """Each sample shifted so that its mean departure from `typical` is 0. A gap gets `typical`."""
-    departure = X - typical
-    seen = ~np.isnan(departure)
-    loading = np.where(seen, departure, 0).sum(axis=1) / np.maximum(seen.sum(axis=1), 1)
-    return np.where(seen, X - loading[:, None], typical)
+    return np.where(np.isnan(X), typical, X - _loading(X, typical))
+
+
+def filled_at_loading(X: np.ndarray, typical: np.ndarray) -> np.ndarray:
+    """`X`, with each gap at its `typical` level for a sample of that loading."""
+    return np.where(np.isnan(X), typical + _loading(X, typical), X)
+
+
+def _loading(X: np.ndarray, typical: np.ndarray) -> np.ndarray:
+    seen = np.maximum((~np.isnan(X)).sum(axis=1, keepdims=True), 1)
+    return np.nansum(X - typical, axis=1, keepdims=True) / seen
 
 
 def level_with_most(X: np.ndarray) -> np.ndarray:
@@ -37,7 +44,7 @@ def abundant(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     seen = ~(np.isnan(X) | piled | (at_floor & (at_floor.sum() > 1)))
     classes = [y == code for code in np.unique(y)]
     share = np.min([seen[rows].mean(axis=0) for rows in classes], axis=0)
-    usable = share >= np.clip(np.sort(share)[-2:][0], 0.5, SEEN)
+    usable = share >= np.clip(np.sort(share)[-2:][0], 0.3, SEEN)
     if X.shape[1] < WHOLE_PROFILE or not usable.any():
         return usable
     limit = np.fmin.reduce(np.where(seen, X, np.nan), axis=1)[:, None]

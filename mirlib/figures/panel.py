@@ -19,6 +19,7 @@ MARKS = [("o", NEGATIVE), ("^", POSITIVE)]  # of the first and the second class
 def markers_in_range(panel: Panel, prediction: Prediction) -> Figure:
     """A row for each new sample, in order of score, over the ranges of the training classes."""
     calls = prediction.calls.sort_values("score", kind="stable")
+    levels = prediction.levels.where(prediction.levels.isna(), panel.filled(prediction.levels))
     across = min(len(panel.markers), MOST_ACROSS)
     down = -(-len(panel.markers) // across)
     height = 1.3 + 0.15 * min(len(calls), MOST_NAMED if down == 1 else 12)
@@ -26,7 +27,7 @@ def markers_in_range(panel: Panel, prediction: Prediction) -> Figure:
         down, across, figsize=(WIDTH + 1, 0.6 + down * height), sharey=True, squeeze=False
     )
     for ax, marker in zip(axes.flat, panel.markers, strict=False):
-        _marker(ax, panel, prediction.levels.loc[calls.index, marker], calls["call"])
+        _marker(ax, panel, levels.loc[calls.index, marker], calls["call"])
     for ax in axes.flat[len(panel.markers) :]:
         ax.remove()
     named = len(calls) <= (MOST_NAMED if down == 1 else 12)

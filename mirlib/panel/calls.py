@@ -9,13 +9,17 @@ from mirlib.wording import listed
 
 # Two training samples lie this far apart on average (root mean square, in SDs).
 FARTHEST = np.sqrt(2)
+FAR, FOREIGN = "far outside the training data", "its abundant miRNAs are"
 
 
-def called(panel: Panel, levels: pd.DataFrame) -> pd.DataFrame:
+def called(
+    panel: Panel, levels: pd.DataFrame, undetected: np.ndarray | None = None
+) -> pd.DataFrame:
     """Each sample's `score`, `call`, `reason` for no call, and `distance` from the training data.
 
     `levels` is samples x miRNAs, under the panel's names. Far from the training data an RBF SVM
-    returns its intercept, which looks like any other score, so such a sample gets none.
+    returns its intercept, which looks like any other score, so such a sample gets none. For a ratio
+    panel, `undetected` masks the markers whose level is only the highest that they can have.
     """
     markers = levels[panel.markers]
     z = panel.standardise(markers)
@@ -25,6 +29,8 @@ def called(panel: Panel, levels: pd.DataFrame) -> pd.DataFrame:
         reason = reason.where(reason != "", check)
     score = pd.Series(panel.score(z), levels.index).where(reason == "")
     reason = reason.where(reason != "", _hangs_on_a_gap(panel, markers))
+    if undetected is not None:
+        reason = reason.where(reason != "", _hangs_on_a_limit(panel, score, undetected))
     call = pd.Series(np.where(score > 0, *panel.calls[::-1]), levels.index, dtype=object)
     call = call.where(reason == "", "")
     return pd.DataFrame({"score": score, "call": call, "reason": reason, "distance": distance})
@@ -48,14 +54,13 @@ def _foreign(panel: Panel, levels: pd.DataFrame) -> list[str]:
     for shift, scatter in departures.to_numpy():
         if scatter > training.scatter_limit:
             reasons.append(
-                "its abundant miRNAs are in other proportions than in training: "
+                f"{FOREIGN} in other proportions than in training: "
                 "another platform or tissue, or a failed sample"
             )
-        elif abs(shift) > training.shift_limit:
+        elif abs(shift) > training.shift_limit and not panel.is_ratio:
             way = "higher" if shift > 0 else "lower"
             reasons.append(
-                f"its abundant miRNAs are far {way} than in training: "
-                "another scale, or an unusual sample"
+                f"{FOREIGN} far {way} than in training: another scale, or an unusual sample"
             )
         else:
             reasons.append("")
@@ -64,16 +69,29 @@ def _foreign(panel: Panel, levels: pd.DataFrame) -> list[str]:
 
 def _far(panel: Panel, z: np.ndarray, distance: np.ndarray) -> np.ndarray:
     oddest = pd.Index(panel.markers)[np.abs(z).argmax(axis=1)]
-    reasons = "its markers, above all " + oddest + ", lie far outside the training data"
+    reasons = "its markers, above all " + oddest + f", lie {FAR}"
     return np.where(distance > FARTHEST, reasons, "")
 
 
 def _hangs_on_a_gap(panel: Panel, markers: pd.DataFrame) -> list[str]:
     """The call must hold whether the missing values are typical of one class or the other."""
-    fillings = [markers.fillna(panel.levels(label).median()) for label in panel.classes]
+    fillings = [panel.filled(markers, panel.levels(label).median()) for label in panel.classes]
     calls = np.array([panel.score(panel.standardise(x)) > 0 for x in (markers, *fillings)])
     reasons = [""] * len(markers)
     for i in np.flatnonzero(calls.any(axis=0) & ~calls.all(axis=0)):
         missing = markers.columns[markers.iloc[i].isna()]
         reasons[i] = f"no value for {listed(missing, 50)}, and the call depends on it"
     return reasons
+
+
+def _hangs_on_a_limit(panel: Panel, score: pd.Series, undetected: np.ndarray) -> list[str]:
+    """The call must hold however far below its limit an undetected assay lies."""
+    lowering = np.array(panel.model.marker_rows()[0]) > 0
+    threats = undetected & (lowering == (score.to_numpy() > 0)[:, None])
+    names = pd.Index(panel.markers)
+    return [
+        f"{listed(names[row], 50)} is undetected, and the call depends on how low it lies"
+        if row.any()
+        else ""
+        for row in threats
+    ]

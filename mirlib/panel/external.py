@@ -58,11 +58,13 @@ def validate(panel: Panel, prediction: Prediction) -> Validation:
     labelled = prediction.outcome.known
     called = (prediction.calls["call"] != "").to_numpy()
     seen = was_in_training(panel, prediction.levels)
-    used = labelled & called & ~seen
+    bridging = was_in_bridge(panel, prediction)
+    used = labelled & called & ~seen & ~bridging
     truth = prediction.outcome.take(used)
     left_out = {
         "without a label": ~labelled,
-        "without a call": labelled & ~called,
+        "without a call": labelled & ~called & ~bridging,
+        "of the patients that made the bridge": labelled & bridging,
         "that trained the panel": labelled & called & seen,
     }
     notes = [f"Counted: {truth}."]
@@ -78,9 +80,27 @@ def validate(panel: Panel, prediction: Prediction) -> Validation:
 
 
 def was_in_training(panel: Panel, levels: pd.DataFrame) -> np.ndarray:
-    """Whether each row is one training sample's. One that many share, such as all 0, is not."""
-    nearest, second = panel.distances(panel.standardise(levels)).T
-    return (nearest < SAME) & (second >= SAME)
+    """Whether each row is one training sample's."""
+    if panel.bridge:
+        return np.zeros(len(levels), dtype=bool)
+    return _among(panel, levels, np.vstack(panel.training.levels))
+
+
+def was_in_bridge(panel: Panel, prediction: Prediction) -> np.ndarray:
+    """Whether each sample made the bridge, or comes from a patient who did."""
+    if not panel.bridge:
+        return np.zeros(len(prediction.levels), dtype=bool)
+    same = _among(panel, prediction.levels, np.vstack(panel.bridge.levels))
+    return prediction.patients.isin(prediction.patients[same]).to_numpy()
+
+
+def _among(panel: Panel, levels: pd.DataFrame, known: np.ndarray) -> np.ndarray:
+    """Whether each row is one of `known`. One that many share, such as all 0, is not."""
+    steps, versions = panel.preprocessing, [known]
+    if panel.is_ratio and steps.scale in ("counts", "linear"):
+        versions.append(np.logaddexp2(known, steps.floor))  # as a `Cohort` holds them
+    found = [panel.distances(panel.standardise(levels), version).T for version in versions]
+    return np.any([(nearest < SAME) & (second >= SAME) for nearest, second in found], axis=0)
 
 
 def transfer(panel: Panel, cohort: Cohort, release: str | None = None) -> Transfer:

@@ -18,6 +18,7 @@ from mirlib.wording import listed
 
 LEAST_READS = 0.95  # of the training profile's reads, which a table of counts must cover
 LOWEST_CT = 10  # for a sample's median
+OTHER_KIND = "another kind of measurement"
 PARTIAL_COUNTS = (
     "counts of only some miRNAs do not show a sample's depth. Give the whole table of counts or, "
     "if the values are already normalised, give --scale linear or --scale log"
@@ -43,7 +44,7 @@ class Assay:
         needed = [*panel.markers, *panel.preprocessing.references]
         columns = same_names([*needed, *panel.training.profile], reading.values.columns.unique())
         if missing := [name for name in panel.markers if name not in columns]:
-            raise _missing(missing, reading)
+            raise _missing(panel, missing, reading)
         ours = {column: name for name, column in columns.items()}
         return cls(panel, reading.values.rename(columns=ours), reading.controls.difference(ours))
 
@@ -80,7 +81,7 @@ class Assay:
             return PARTIAL_COUNTS
         if scale == "counts" and steps.per_million:
             return ""
-        return f"its values are {scale}, and the panel was trained on another kind of measurement"
+        return f"its values are {scale}, and the panel was trained on {OTHER_KIND}"
 
     def levels(self, scale: str, rows: np.ndarray, ct_limit: float | None) -> pd.DataFrame:
         """The log2 levels of the markers and of the training profile, for these samples."""
@@ -96,6 +97,10 @@ class Assay:
         )
         return levels.filter(items=[*self.panel.markers, *self.panel.training.profile])
 
+    def undetected(self, scale: str, rows: np.ndarray, ct_limit: float | None) -> np.ndarray | None:
+        """The markers whose `levels` are only upper limits. None: they lie at the floor."""
+        return None
+
     def _references(self, scale: str) -> list[str]:
         """The panel's references, if these are raw values of its own kind and have them all."""
         steps = self.panel.preprocessing
@@ -107,6 +112,14 @@ class Assay:
         return reads[reads.index.isin(self.values.columns)].sum() >= LEAST_READS * reads.sum()
 
 
+def bridge_advice(panel: Panel) -> str:
+    which = "the original" if panel.bridge else "it" if panel.is_ratio else "the run's assay.json"
+    return (
+        f"A panel's cut-off does not hold on another platform: adapt {which} with `mirlib bridge`, "
+        "by about 5 labelled samples of each class."
+    )
+
+
 def _are_whole(x: pd.DataFrame) -> pd.Series:
     """All of a few values, or most of many: some programs share a read among miRNAs."""
     whole, lowest = x % 1 == 0, x.min(axis=1)
@@ -115,12 +128,13 @@ def _are_whole(x: pd.DataFrame) -> pd.Series:
     return (most | (whole | x.isna()).all(axis=1)) & (lowest >= 0) & (x.max(axis=1) > 0)
 
 
-def _missing(markers: list[str], reading: Reading) -> MissingMarkers:
+def _missing(panel: Panel, markers: list[str], reading: Reading) -> MissingMarkers:
     related = relatives(markers, reading.values.columns.unique()).values()
     others = list(dict.fromkeys(column for columns in related for column in columns))
     remedy = (
         f"It has {listed(others)}, which may be other molecules or another platform's. "
-        "Rename a column if it is the same one, or compare labelled cohorts with --cross-platform."
+        "Rename a column if it is the same one, or compare labelled cohorts with --cross-platform. "
+        f"{bridge_advice(panel)}"
         if others
         else "Every marker must be measured."
     )

@@ -16,15 +16,17 @@ from scipy.spatial import KDTree
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.features.detection import fill_gaps
+from mirlib.features.loading import unloaded
 from mirlib.inputs import first_read
 from mirlib.panel.batches import Batches
 from mirlib.panel.migrations import from_format_1
-from mirlib.panel.models import Model, model_of
-from mirlib.panel.parts import Estimate, Origin, Part, Preprocessing, Training
+from mirlib.panel.models import Model, Ratio, model_of
+from mirlib.panel.parts import Bridge, Estimate, Origin, Part, Preprocessing, Training, is_ratio
 from mirlib.paths import write_whole
 from mirlib.wording import listed
 
 FORMAT = 2
+NO_RATIO_OF_Z = "The values are z-scores, which do not keep the ratios between miRNAs."
 LARGEST_FILE = 64 * 2**20
 
 
@@ -41,6 +43,7 @@ class Panel(Part):
     model: Model
     training: Training
     batches: Batches | None = None
+    bridge: Bridge | None = None
 
     @classmethod
     def from_fit(
@@ -51,6 +54,8 @@ class Panel(Part):
         demonstration: bool = False,
     ) -> Self:
         """The panel of a selector that was fitted on `cohort`. `estimate` is the nested one."""
+        if is_ratio(selector) and cohort.standardised:
+            raise InputError(NO_RATIO_OF_Z)
         model, batches = model_of(selector, 1.0), Batches.of(selector, cohort)
         if batches:
             adjusted = batches.removed(cohort.expression[selector.markers_], cohort.batch)
@@ -95,28 +100,58 @@ class Panel(Part):
     def save(self, path: str | Path) -> None:
         write_whole(Path(path).expanduser(), self.to_json().encode())
 
+    def bridged(self, source: Any, **options: Any) -> "Panel":
+        """This ratio panel, adapted to the platform on which the labelled `source` was measured."""
+        from mirlib.panel.bridge import bridged  # which needs this class
+
+        return bridged(self, source, **options)
+
+    @property
+    def is_ratio(self) -> bool:
+        return isinstance(self.model, Ratio)
+
+    def filled(self, levels: ArrayLike, typical: ArrayLike | None = None) -> np.ndarray:
+        """`levels` with gaps at `typical`; for a ratio panel, also at the usual loading."""
+        typical = np.array(self.preprocessing.medians if typical is None else typical)
+        return (unloaded if self.is_ratio else fill_gaps)(np.asarray(levels, dtype=float), typical)
+
     def standardise(self, levels: ArrayLike) -> np.ndarray:
         """z of log2 `levels`, which are samples x markers. A gap gets the training median."""
         steps = self.preprocessing
-        filled = fill_gaps(np.asarray(levels, dtype=float), np.array(steps.medians))
-        return (filled - steps.means) / steps.sds
+        return (self.filled(levels) - steps.means) / steps.sds
 
     def score(self, z: np.ndarray) -> np.ndarray:
         """The score of standardised markers, whether or not they deserve a call."""
-        return self.model.score(z)
+        steps = self.preprocessing
+        return self.model.score(z * steps.sds + steps.means if self.is_ratio else z)
 
-    def distances(self, z: np.ndarray) -> np.ndarray:
-        """From each row of `z` to its two nearest training samples, as root mean square SDs."""
-        known = self.standardise(np.vstack(self.training.levels))
+    def distances(self, z: np.ndarray, levels: ArrayLike | None = None) -> np.ndarray:
+        """From each row of `z` to the two nearest training samples or `levels`, in RMS SDs."""
+        learned = [*self.training.levels, *(self.bridge.levels if self.bridge else ())]
+        known = self.standardise(np.vstack(learned) if levels is None else levels)
         return KDTree(known).query(z.clip(-1e6, 1e6), k=2)[0] / np.sqrt(len(self.markers))
 
     def levels(self, label: str) -> pd.DataFrame:
         """The log2 levels of one class's training samples, samples x markers."""
-        return pd.DataFrame(self.training.levels[self.classes.index(label)], columns=self.markers)
+        levels = self.filled(self.training.levels[self.classes.index(label)])
+        return pd.DataFrame(levels, columns=self.markers)
 
     def fold_changes(self) -> pd.Series:
         """Each marker's log2 fold change in training."""
         return pd.Series(self.training.differences, self.markers)
+
+    def formula(self) -> str:
+        """A ratio panel's score, to be worked out by hand."""
+        if not isinstance(self.model, Ratio):
+            raise InputError("Only a ratio panel has a short formula.")
+        weights = np.round(self.model.weights, 3)
+        weights[np.abs(weights).argmax()] -= weights.sum()  # rounded, they must still sum to zero
+        intercept = self.model.intercept + (self.model.weights - weights) @ self.preprocessing.means
+        terms = "".join(
+            f" {'-' if weight < 0 else '+'} {abs(weight):.3f} log2({marker})"
+            for weight, marker in zip(weights, self.markers, strict=True)
+        )
+        return f"score = {intercept:.3f}{terms}"
 
     def description(self) -> str:
         """Where the panel comes from, and what to expect of it."""
@@ -124,8 +159,11 @@ class Panel(Part):
         kind = "Demonstration panel" if origin.demonstration else "Panel"
         text = f"{kind} from {origin.patients} patients of {origin.cohort}: "
         text += f"{', '.join(self.markers)}."
+        if self.bridge:
+            text += f" {self.bridge.description(self.classes, self.preprocessing.scale)}"
         if estimate.balanced_accuracy is not None:
             text += f" Nested balanced accuracy there: {estimate.balanced_accuracy:.2f}."
+        estimate = (self.bridge and self.bridge.estimate_before) or estimate
         if estimate.p_value is not None and estimate.p_value > 0.05:
             text += f" It did not beat chance (p = {estimate.p_value:.2f})."
         elif estimate.found is False and not estimate.explained_by:
@@ -142,6 +180,7 @@ class Panel(Part):
         steps, training = self.preprocessing, self.training
         rows = [*self.model.marker_rows(), *chain(*training.levels), training.differences]
         rows += self.batches.offsets.values() if self.batches else []
+        rows += chain(*self.bridge.levels) if self.bridge else ()
         sizes = {len(row) for row in (*rows, steps.medians, steps.means, steps.sds)}
         if sizes | {len(self.markers)} != {len(set(self.markers))}:
             raise ValueError("each row needs one value for each marker, and no marker repeats")

@@ -1,4 +1,4 @@
-"""The models that a panel can hold, tagged by `kind`. Each scores standardised markers z."""
+"""The models that a panel can hold, tagged by `kind`. Most score standardised markers z."""
 
 from typing import Annotated, Any, Literal
 
@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat
 from scipy.spatial.distance import cdist
 
 from mirlib.errors import InputError
-from mirlib.panel.parts import Part, Rows
+from mirlib.panel.parts import Part, Rows, is_ratio
 
 
 class Svm(Part):
@@ -47,18 +47,39 @@ class Linear(Part):
         return [self.coefficients]
 
 
-Model = Annotated[Svm | Linear, Field(discriminator="kind")]
+class Ratio(Part):
+    """score = intercept + sum_j weight_j x_j, of log2 levels x. The weights sum to zero."""
+
+    kind: Literal["ratio"] = "ratio"
+    intercept: float
+    weights: Annotated[list[float], Field(min_length=2)]
+
+    def score(self, x: np.ndarray) -> np.ndarray:
+        return (x * self.weights).sum(axis=1) + self.intercept
+
+    def marker_rows(self) -> list[list[float]]:
+        if abs(sum(self.weights)) > 1e-9 * max(1, *map(abs, self.weights)):
+            raise ValueError("a ratio panel's weights must sum to zero")
+        return [self.weights]
 
 
-def model_of(selector: Any, sign: float) -> Svm | Linear:
+Model = Annotated[Svm | Linear | Ratio, Field(discriminator="kind")]
+
+
+def model_of(selector: Any, sign: float) -> Svm | Linear | Ratio:
     """A fitted selector's classifier, with its scores multiplied by `sign`."""
     fitted: Any = getattr(selector, "classifier_", None)
+    if is_ratio(selector) and fitted is not None:
+        weights = (sign * selector.weights_).tolist()
+        return Ratio(intercept=sign * selector.intercept_, weights=weights)
     if getattr(selector, "protocol", None) == "paper":
         fitted = None  # it standardises each sample on miRNAs outside the panel
     if hasattr(fitted, "bias"):
         return Linear(intercept=sign * fitted.bias, coefficients=(sign * fitted.weights).tolist())
     if getattr(fitted, "kernel", None) != "rbf" or not hasattr(fitted, "support_vectors_"):
-        raise InputError("Only a fitted rival, or the default protocol and SVM, can be saved.")
+        raise InputError(
+            "Only a fitted rival, a ratio panel, or the default protocol and SVM, can be saved."
+        )
     # scikit-learn's two named values; z has a variance of (n - 1) / n.
     n, size = fitted.shape_fit_
     gamma = {"auto": 1 / size, "scale": n / (n - 1) / size}.get(fitted.gamma, fitted.gamma)

@@ -10,10 +10,15 @@ from mirlib.biology.cancers import tcga_projects
 from mirlib.cohort import Cohort
 from mirlib.features.detection import fill_gaps
 from mirlib.features.differential import differences
+from mirlib.features.loading import filled_at_loading
 from mirlib.panel import profile
 from mirlib.parameters import Scale
 
 Rows = Annotated[list[list[float]], Field(min_length=1)]
+
+
+def is_ratio(selector: Any) -> bool:
+    return getattr(selector, "protocol", None) == "ratio"
 
 
 class Part(BaseModel):
@@ -43,8 +48,8 @@ class Preprocessing(Part):
             whole_numbers=cohort.scale == "linear" and bool(whole.all(axis=None)),
             floor=cohort.floor,
             ct_limit=cohort.ct_limit,
-            references=list(cohort.references),
-            reference_levels=list(cohort.reference_levels),
+            references=[] if is_ratio(selector) else list(cohort.references),
+            reference_levels=[] if is_ratio(selector) else list(cohort.reference_levels),
             had_gaps=bool(cohort.expression[selector.markers_].isna().any(axis=None)),
             medians=selector.detection_.medians[selector.panel_].tolist(),
             means=selector.mean_.tolist(),
@@ -62,7 +67,14 @@ class Training(Part):
     @classmethod
     def of(cls, selector: Any, cohort: Cohort) -> Self:
         markers = cohort.expression[selector.markers_].to_numpy()
-        levels = fill_gaps(markers, selector.detection_.medians[selector.panel_])
+        fill = fill_gaps
+        if is_ratio(selector):
+            fill, linear = filled_at_loading, cohort.linear[selector.markers_].to_numpy()
+            if cohort.scale in ("counts", "linear"):  # `predict` adds nothing before the log
+                markers = markers - np.log2(
+                    1 + 2**cohort.floor / np.where(linear > 0, linear, np.inf)
+                )
+        levels = fill(markers, selector.detection_.medians[selector.panel_])
         codes = cohort.outcome.strata.codes
         typical = profile.typical_levels(cohort.expression)
         limits = profile.limits(profile.departures(cohort.expression, typical))
@@ -88,6 +100,28 @@ class Estimate(Part):
     explained_by: list[str] = []  # technical signals
     folds: int | None = None
     repeats: int | None = None
+
+
+class Bridge(Part):
+    """How a ratio panel came to another platform."""
+
+    source: str
+    checksums: list[str]
+    assays: dict[str, str | None]  # for each original marker, what now stands for it
+    levels: Annotated[list[Rows], Field(min_length=2)]  # for each class, of the bridge's samples
+    notes: list[str]
+    estimate_before: Estimate | None  # on the original platform
+
+    def description(self, classes: list[str], scale: str) -> str:
+        sizes = (f"{len(rows)} {name}" for rows, name in zip(self.levels, classes, strict=False))
+        renamed = [f"{new} for {old}" for old, new in self.assays.items() if new and new != old]
+        sentences = [
+            f"Bridged to {self.source} ({scale}) by {' and '.join(sizes)} samples.",
+            *[f"It takes {', '.join(renamed)}."] * bool(renamed),
+            *self.notes,
+            "Its accuracy there must be measured on other patients.",
+        ]
+        return " ".join(sentences)
 
 
 class Origin(Part):

@@ -10,9 +10,10 @@ from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.features.normalise import total_reads
 from mirlib.outcomes.classes import Classes
-from mirlib.panel.calls import called
-from mirlib.panel.levels import PARTIAL_COUNTS, Assay
+from mirlib.panel.calls import FAR, FOREIGN, called
+from mirlib.panel.levels import OTHER_KIND, PARTIAL_COUNTS, Assay, bridge_advice
 from mirlib.panel.model import Panel
+from mirlib.panel.ratio_levels import RatioAssay, as_reading
 from mirlib.reading.load import read_source
 from mirlib.reading.reading import Reading
 from mirlib.wording import listed
@@ -29,7 +30,7 @@ class Prediction:
     levels: pd.DataFrame  # the markers, in the panel's log2 units
     outcome: Any  # the labels, as the panel's classes
     patients: pd.Series
-    notes: tuple[str, ...] = ()  # why labels that were asked for are missing
+    notes: tuple[str, ...] = ()  # why labels are missing, and what to do on another platform
 
     def summary(self) -> list[str]:
         """How the samples were read, how many got a call, and why the others did not."""
@@ -55,10 +56,11 @@ class Prediction:
 
 def predict(panel: Panel, source: Any, **options: Any) -> Prediction:
     """Score each sample on its own. `source` is a `Cohort`, or whatever `load_cohort` takes."""
-    if isinstance(source, Cohort):
+    is_cohort = isinstance(source, Cohort)
+    if is_cohort and not (panel.bridge or (panel.is_ratio and source.standardised)):
         return _predict_cohort(panel, source)
-    reading = _read(panel, source, options)
-    assay = Assay.of(panel, reading)
+    reading = as_reading(source) if is_cohort else _read(panel, source, options)
+    assay = (RatioAssay if panel.is_ratio else Assay).of(panel, reading)
     everyone = np.ones(len(reading.values), dtype=bool)
     scales = {reading.scale: everyone} if reading.scale else assay.possible_scales()
     tries = [_on_scale(assay, scale, rows, reading, options) for scale, rows in scales.items()]
@@ -69,15 +71,15 @@ def predict(panel: Panel, source: Any, **options: Any) -> Prediction:
         reading.name,
         calls,
         found[panel.markers],
-        _as_the_panels(panel, reading.outcome),
+        as_the_panels(panel, reading.outcome),
         reading.patients,
-        reading.obstacles,
+        (*reading.obstacles, *_advice(panel, calls)),
     )
 
 
 def _read(panel: Panel, source: Any, options: dict[str, Any]) -> Reading:
     references = panel.preprocessing.references
-    if options.get("references") and not references:
+    if options.get("references") and not references and not panel.is_ratio:
         raise InputError("The panel was trained without references, so --references cannot apply.")
     reading = read_source(source, **(options | {"references": references or None}))
     wants_labels = options.get("sheet") is not None or options.get("labels")
@@ -93,7 +95,8 @@ def _on_scale(
         unread = {"score": np.nan, "call": "", "reason": obstacle, "scale": scale}
         return pd.DataFrame(unread | dict.fromkeys(["distance", *markers], np.nan), samples)
     levels = assay.levels(scale, rows, options.get("ct_limit"))
-    calls = called(assay.panel, levels).assign(scale=scale)
+    undetected = assay.undetected(scale, rows, options.get("ct_limit"))
+    calls = called(assay.panel, levels, undetected).assign(scale=scale)
     if least := options.get("min_depth"):
         depth = total_reads(assay.values[rows], scale)
         if depth is None:
@@ -128,7 +131,7 @@ def _refuse_unnormalised(assay: Assay, found: pd.DataFrame, reading: Reading) ->
 
 
 def _predict_cohort(panel: Panel, cohort: Cohort) -> Prediction:
-    if list(cohort.references) != panel.preprocessing.references:
+    if list(cohort.references) != panel.preprocessing.references and not panel.is_ratio:
         raise InputError(
             f"{cohort.name} is normalised against other references than the panel's "
             f"({listed(panel.preprocessing.references) or 'none'}). Pass its source instead."
@@ -139,12 +142,21 @@ def _predict_cohort(panel: Panel, cohort: Cohort) -> Prediction:
         cohort.name,
         calls,
         assay.values[panel.markers],
-        _as_the_panels(panel, cohort.outcome),
+        as_the_panels(panel, cohort.outcome),
         cohort.patients,
+        _advice(panel, calls),
     )
 
 
-def _as_the_panels(panel: Panel, given: Any) -> Classes:
+def _advice(panel: Panel, calls: pd.DataFrame) -> tuple[str, ...]:
+    """Name the bridge where many samples look foreign, or Ct values meet a panel of levels."""
+    foreign = calls["reason"].str.contains(f"{FAR}|{FOREIGN}|{OTHER_KIND}").mean() > 0.25
+    qpcr = ["ct", "delta_ct"]
+    new_to_qpcr = calls["scale"].isin(qpcr).any() and panel.preprocessing.scale not in qpcr
+    return (bridge_advice(panel),) if foreign or new_to_qpcr else ()
+
+
+def as_the_panels(panel: Panel, given: Any) -> Classes:
     """The labels that are the panel's classes, by name or by call. Others count as no label."""
     places = {
         name.casefold(): i for words in (panel.calls, panel.classes) for i, name in enumerate(words)

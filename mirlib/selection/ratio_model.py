@@ -56,12 +56,16 @@ class Moments:
         return weights - weights.mean()
 
 
-def cut_off(scores: np.ndarray, y: np.ndarray) -> float:
+def cut_off(
+    scores: np.ndarray, y: np.ndarray, like: tuple[np.ndarray, np.ndarray] | None = None
+) -> float:
     """Between the class means, nearer to the tighter class.
 
     Tumours vary more than normal tissue. The root of each SD believes half of that difference.
+    Too few scores may borrow the SDs of others `like` them, given with their own `y`.
     """
-    reach = np.sqrt([scores[~y].std(), scores[y].std()]) + 1e-9
+    many, positive = like or (scores, y)
+    reach = np.sqrt([many[~positive].std(), many[positive].std()]) + 1e-9
     return float(np.average([scores[y].mean(), scores[~y].mean()], weights=reach))
 
 
