@@ -172,7 +172,7 @@ def test_xena(folder):
     )
     cohort = load_cohort("xena")
     assert list(cohort.expression) == ["hsa-miR-21-5p", "hsa-let-7a-5p"]
-    assert (cohort.scale, cohort.expression.count().tolist()) == ("log", [2, 1])
+    assert (cohort.scale, cohort.expression.count().tolist()) == ("log", [2, 2])
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,14 @@ def plain(heading: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", heading).casefold()))
 
 
+def distinct(header: list[str]) -> list[str]:
+    """An empty or a repeated heading gets its column's number."""
+    return [
+        name if name and name not in header[:j] else f"{name or 'column'} ({j + 1})"
+        for j, name in enumerate(header)
+    ]
+
+
 class Headings:
     """`heading in Headings(pattern)`, whatever its case and punctuation."""
 

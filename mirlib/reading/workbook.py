@@ -3,6 +3,7 @@
 import csv
 import re
 import zipfile
+from collections.abc import Callable
 from io import BytesIO, StringIO
 
 import pandas as pd
@@ -38,13 +39,22 @@ def worksheets(file: File) -> dict[str, str]:
     return {name: text for name, text in texts.items() if text.strip()}
 
 
-def data_worksheet(file: File, wanted: str | None) -> tuple[str, str]:
-    """The name and text of the worksheet that is `wanted`, or of the only one that lists miRNAs."""
+def data_worksheet(
+    file: File, wanted: str | None, is_export: Callable[[str], bool]
+) -> tuple[str, str]:
+    """The name and text of the worksheet that is `wanted`, or of the only one that lists miRNAs.
+
+    An instrument lists them on every worksheet, so its table of results comes first.
+    """
     texts = worksheets(file)
     if wanted:
         names = [name for name in texts if name.casefold() == wanted.casefold()]
     else:
-        names = [name for name, text in texts.items() if _lists_mirnas(text)] or list(texts)
+        names = [name for name, text in texts.items() if is_export(text)]
+        names = [name for name in names if name == "Results"] or [
+            name for name, text in texts.items() if name in names or _lists_mirnas(text)
+        ]
+        names = names or list(texts)
     if len(names) != 1:
         raise InputError(
             f"{file.name} has the worksheets {listed(texts)}. "

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
+from mirlib.reading.formats.wide import unused
 from mirlib.reading.grid import text_grid
 from mirlib.reading.reading import Reading
 from mirlib.reading.table.orientation import best_names
@@ -33,7 +34,8 @@ def read_gct(name: str, text: str, options: CohortOptions) -> Reading:
             f"{len(rows)} and {len(columns)}. If it is truncated, get it again; if it was edited, "
             "correct that line."
         )
-    names = grid.column(best_names(grid, range(1 + row_fields))[1])
+    named = best_names(grid, range(1 + row_fields))[1]
+    names = grid.column(named)
     header, *fields = (grid.row(i) for i in range(1 + sample_fields))
     samples = [header[j] for j in columns]
     return Reading(
@@ -41,7 +43,8 @@ def read_gct(name: str, text: str, options: CohortOptions) -> Reading:
         grid.block(rows, columns, [names[i] for i in rows], samples),
         pd.DataFrame({row[0]: [row[j] for j in columns] for row in fields}, samples, dtype=str),
         (f"A GCT {re.findall(r'1[.][23]', version)[0]} file.",),
-    )
+        described=("GCT",),
+    ).setting_aside(unused(header[: 1 + row_fields], named), "annotation", "it describes the rows")
 
 
 def with_cls(reading: Reading, name: str, text: str, options: CohortOptions) -> Reading:
@@ -56,15 +59,26 @@ def with_cls(reading: Reading, name: str, text: str, options: CohortOptions) -> 
             f"{len(reading.values)} samples. Use the CLS file that belongs to it."
         )
     asked = {*(options.normal or ()), *(options.cancer or ())}
-    if not set(labels) <= set(classes) and not (asked and asked <= set(labels)):
+    spelled = {kind.casefold(): kind for kind in classes}
+    if all(label.casefold() in spelled for label in labels):
+        labels = labels if set(labels) <= set(classes) else [spelled[x.casefold()] for x in labels]
+    elif not (asked and asked <= set(labels)):
         labels = _decoded(name, labels, classes)
     reading = replace(reading, samples=reading.samples.assign(**{"class": labels}))
     return reading.noting(f"Column class comes from {name}, by position.")
 
 
 def _decoded(name: str, codes: list[str], classes: list[str]) -> list[str]:
-    """GSEA names codes in order of appearance, GenePattern by number. The two must agree."""
+    """GSEA names codes in order of appearance, GenePattern by number. The two must agree.
+
+    Words and abbreviations say more than their order does.
+    """
     seen = list(dict.fromkeys(codes))
+    meant = {c: [k for k in classes if k.casefold().startswith(c.casefold())] for c in seen}
+    if all(len(kinds) == 1 for kinds in meant.values()):
+        return [meant[code][0] for code in codes]
+    if any(meant.values()) or any(len(code) > 1 and not code.isdigit() for code in seen):
+        return codes
     in_order = not all(map(str.isdigit, seen)) or seen == sorted(seen, key=int)
     if len(seen) != len(classes) or not in_order:
         raise InputError(

@@ -2,8 +2,8 @@
 
 import csv
 import re
+import shlex
 from collections.abc import Iterable
-from dataclasses import replace
 from io import StringIO
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.reading.cells import TEXT, numbers_of, tidy
 from mirlib.reading.files import open_file
+from mirlib.reading.formats.channels import SECOND, with_one_channel
 from mirlib.reading.formats.platforms import probe_names, with_platform
 from mirlib.reading.grid import text_grid
 from mirlib.reading.limits import check_limit
@@ -25,7 +26,21 @@ SERIES_URL = "https://ftp.ncbi.nlm.nih.gov/geo/series"
 ACCESSION = re.compile(r"GSE\d+", re.IGNORECASE)
 MATRIX_START = re.compile(r'\s*"?!(Series|Sample|series)_\w+"?[\t\n]')
 SOFT_START = re.compile(r"\s*\^(DATABASE|SERIES|PLATFORM|SAMPLE) *=")
-FIELDS = ("title", "source_name_ch1", "description", "platform_id", "submission_date")
+FIELDS = (
+    "title",
+    "source_name_ch1",
+    "source_name_ch2",
+    "description",
+    "platform_id",
+    "submission_date",
+)
+_OF_VALUES = re.compile(
+    r'\n"?(?:!Series_type|!Sample_data_processing|#VALUE)"?(?:\t| = )([^\t\n]+)'
+)
+
+
+class NoValuesError(Exception):
+    """Only the caller knows where the file lies, which `no_values` needs for its advice."""
 
 
 def fetch_series(accession: str) -> Path:
@@ -48,14 +63,22 @@ def read_matrix(name: str, text: str, options: CohortOptions) -> Reading:
     start, end = (text.find(f"!series_matrix_table_{edge}") for edge in ("begin", "end"))
     if not 0 <= start < end:
         raise InputError(f"{name} is truncated: its table does not end. Download it again.")
+    if text.find("!series_matrix_table_begin", end) > 0:
+        raise InputError(
+            f"{name} holds more than one series matrix, and their values cannot be compared. "
+            "Give each as a file of its own."
+        )
     table = text[text.index("\n", start) + 1 : text.rindex("\n", 0, end)]
     if "\n" not in table.strip():
-        raise _no_values(name)
+        raise NoValuesError
     grid = text_grid(name, table, options.decimal or ".", text.count("\n", 0, start) + 2)
     rows, columns = (np.arange(1, size) for size in grid.numbers.shape)
     values = grid.block(rows, columns, grid.column(0)[1:], grid.row(0)[1:])
-    reading = Reading(name, values, samples, ("A GEO series matrix.",))
-    return replace(reading, samples=samples.reindex(values.index, fill_value=""))
+    samples = samples.reindex(values.index, fill_value="")
+    described = _of_the_values(text[:start])
+    return with_one_channel(
+        Reading(name, values, samples, ("A GEO series matrix.",), described=described)
+    )
 
 
 def matrix_samples(name: str, text: str) -> pd.DataFrame:
@@ -84,11 +107,21 @@ def read_soft(name: str, text: str, options: CohortOptions) -> Reading:
     used = _platform_in_use(name, samples, options)
     if used:
         samples = samples[samples["platform_id"] == used]
-    if "!sample_table_begin" not in text:
-        raise _no_values(name)
+        samples = samples.loc[:, (samples != "").any()]
+    heads = {sample: entries[sample].partition("!sample_table_begin") for sample in samples.index}
+    if not any(begun for _, begun, _ in heads.values()):
+        raise NoValuesError
     levels = {sample: _levels(name, sample, entries[sample]) for sample in samples.index}
     values = pd.concat(levels, axis=1, sort=False).T
-    reading = Reading(name, values, samples, ("A GEO family SOFT file.",))
+    head, _, table = next(parts for parts in heads.values() if parts[1])
+    described = _of_the_values(text.partition("\n^PLATFORM")[0][:200_000] + "\n" + head)
+    extra = [c for c in table.split("\n", 2)[1].split("\t")[1:] if c != "VALUE"]
+    reading = (
+        Reading(name, values, samples, ("A GEO family SOFT file.",), described=described)
+        .setting_aside(extra, "annotation", "GEO's levels are in VALUE")
+        .setting_aside((s for s in entries if s not in heads), "dropped", "on another platform")
+    )
+    reading = with_one_channel(reading)
     if "!platform_table_begin" in platforms.get(used, ""):
         return with_platform(reading, used, probe_names(name, platforms[used]))
     return reading
@@ -122,13 +155,18 @@ def _described(fields: Iterable[tuple[str, str]]) -> dict[str, str]:
     for field, cell in fields:
         if not cell or not (field in FIELDS or field.startswith("characteristics")):
             continue
-        key, value = field.removesuffix("_ch1"), tidy(cell)
+        key, value = re.sub("_ch[12]$", "", field), tidy(cell)
         if field not in FIELDS and ":" in value:
             key, value = map(str.strip, value.split(":", 1))
-            key += " (ch2)" * field.endswith("ch2")
+        key += SECOND * field.endswith("ch2")
         names = [key, *(f"{key} ({n})" for n in range(2, len(columns) + 2))]
         columns[next(name for name in names if name not in columns)] = value
     return columns
+
+
+def _of_the_values(header: str) -> tuple[str, ...]:
+    """What the series and its first sample say of the values."""
+    return ("GEO", *dict.fromkeys(tidy(text.strip('"')) for text in _OF_VALUES.findall(header)))
 
 
 def _platform_in_use(name: str, samples: pd.DataFrame, options: CohortOptions) -> str:
@@ -144,6 +182,8 @@ def _platform_in_use(name: str, samples: pd.DataFrame, options: CohortOptions) -
 
 
 def _levels(name: str, sample: str, entry: str) -> pd.Series:
+    if re.search(r"^!Sample_data_row_count = 0$", entry[:20_000], re.MULTILINE):
+        return pd.Series(dtype=float)
     table, ended, _ = entry.partition("!sample_table_begin\n")[2].partition("!sample_table_end")
     header, *rows = (line.split("\t") for line in table.split("\n"))
     if not ended or "VALUE" not in header:
@@ -159,8 +199,9 @@ def _levels(name: str, sample: str, entry: str) -> pd.Series:
     return levels
 
 
-def _no_values(name: str) -> InputError:
+def no_values(path: Path) -> InputError:
     return InputError(
-        f"{name} describes the samples but holds no values, as is usual for sequencing. Download "
-        f"the series' supplementary table, and give that as the source, with --sheet {name}."
+        f"{path.name} describes the samples but holds no values, as is usual for sequencing. "
+        "Download the series' supplementary table, and give that as the source, with "
+        f"--sheet {shlex.quote(str(path))}"
     )
