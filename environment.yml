@@ -20,6 +20,7 @@ dependencies:
   - pandas>=2.2
   - papermill>=2.6
   - platformdirs>=4.2
+  - psutil>=5.9
   - pydantic>=2.7
   - pygments>=2.17
   - python-calamine>=0.3

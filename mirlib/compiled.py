@@ -39,6 +39,15 @@ def inner(function: Callable[..., Any]) -> Any:
     return jit(function, _nrt=False, forceinline=True)
 
 
+def warm_up() -> None:
+    """Let Numba set itself up, which the first call of any compiled function waits for."""
+    jit(_nothing)()
+
+
+def _nothing() -> None:
+    pass
+
+
 def _guarded(compiled: Any) -> Any:
     """A decorator under which one process at a time loads or compiles, from undamaged files.
 

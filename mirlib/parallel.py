@@ -1,16 +1,23 @@
 """Spread runs, folds and permutations over local cores or a Dask cluster."""
 
+import gc
+import io
+import multiprocessing
 import os
+import pickle
+import sys
 import threading
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed, parallel_config
+import psutil
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config, wrap_non_picklable_objects
 from joblib.parallel import LokyBackend, get_active_backend
 
 from mirlib.errors import InputError
@@ -20,6 +27,7 @@ from mirlib.progress import tracked
 S = TypeVar("S")
 T = TypeVar("T")
 POOL_SECONDS = 4.0  # about what it costs to start local workers
+FORK_SECONDS = 0.6  # less work than this is not worth forking for
 CLUSTER_SECONDS = 15  # to reach the scheduler, and again for its first worker
 
 
@@ -31,6 +39,8 @@ class _State(threading.local):
 
 
 _state = _State()
+_inherited: list[partial[Any]] = []  # a forked worker's tasks
+may_fork = False  # true in the kernels of `mirlib run`, where it is known to be safe
 
 
 @contextmanager
@@ -65,6 +75,9 @@ def parallel_map(
 def _results(tasks: deque[partial[T]], n_jobs: int | None) -> Generator[T, None, None]:
     """Unless `n_jobs` asks for them, local workers start only once the work has proved long."""
     local = not _state.client and isinstance(get_active_backend()[0], LokyBackend)
+    if local and may_fork and threading.current_thread() is threading.main_thread():
+        yield from _forked_results(tasks, n_jobs)
+        return
     while tasks and local and not n_jobs and _state.seconds_alone < POOL_SECONDS:
         start = time.monotonic()
         yield tasks.popleft()()
@@ -77,6 +90,42 @@ def _results(tasks: deque[partial[T]], n_jobs: int | None) -> Generator[T, None,
         # Copy-on-write, since Numba would compile everything again for read-only arrays.
         pool = Parallel(n_jobs, return_as="generator", mmap_mode="c")
         yield from pool(delayed(task)() for task in tasks)
+
+
+def _forked_results(tasks: deque[partial[T]], n_jobs: int | None) -> Generator[T, None, None]:
+    """Forks inherit the data and the compiled code, so they pay off after a moment's work."""
+    cores, start, done = effective_n_jobs(n_jobs or _state.n_jobs), time.monotonic(), 0
+    while tasks:
+        seconds_left = len(tasks) * (time.monotonic() - start) / done if done else 0
+        if min(cores, len(tasks)) > 1 and (n_jobs or seconds_left > FORK_SECONDS):
+            break
+        yield tasks.popleft()()
+        done += 1
+    if not tasks:
+        return
+    fork = multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(min(cores, len(tasks)), fork, _inherit, (os.getpid(), list(tasks)))
+    try:
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            results = pool.map(_inherited_task, range(len(tasks)))  # the kernel's threads only talk
+        yield from map(pickle.loads, results)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _inherit(parent: int, tasks: list[partial[Any]]) -> None:
+    gc.freeze()  # collecting would copy every inherited page
+    sys.stdout = sys.stderr = io.StringIO()  # the kernel's streams need its threads
+    _inherited[:] = tasks
+    _follow(parent)
+
+
+def _inherited_task(number: int) -> bytes:
+    result = _inherited[number]()
+    try:
+        return pickle.dumps(result)
+    except (pickle.PicklingError, AttributeError):  # it holds a lambda or a local class
+        return pickle.dumps(wrap_non_picklable_objects(result, keep_wrapper=False))
 
 
 def _task(function: Callable[[S], T], item: S) -> T:
@@ -109,12 +158,20 @@ def _backend(local: bool) -> Iterator[None]:
         yield
 
 
+def is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 def _follow(parent: int) -> None:
     """End this worker when its parent ends, even if that was killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        with suppress(psutil.NoSuchProcess):  # on Windows, os.getppid() outlives the parent
+            process = psutil.Process(parent)
+            while is_alive(process):
+                time.sleep(0.2)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

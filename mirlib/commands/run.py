@@ -1,6 +1,7 @@
 """`mirlib run`."""
 
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -48,15 +49,21 @@ def run(
     options: dict[str, Any],
 ) -> None:
     """Run the notebooks on a cohort (default: lung), and write a report."""
-    from mirlib.report.notebooks import NotebookSet
+    from mirlib.report.nursery import nursery
 
     cores = {"n_jobs": n_jobs, "scheduler": scheduler}
     typed = _typed(pairs or [], options | {name: v for name, v in cores.items() if v is not None})
     sources = [*(sources or []), *([typed.pop("source")] if "source" in typed else [])]
-    with _terminated_like_interrupted():
-        print(
-            _run(NotebookSet.of(notebooks, only or []), sources, typed, out, again) / "index.html"
-        )
+    has_lessons = not notebooks or any(
+        b"lesson" in path.read_bytes() for path in notebooks.glob("*.ipynb") if path.is_file()
+    )
+    with _terminated_like_interrupted(), nursery(warm=has_lessons):
+        # jsonschema would spend most of a second on this optional grammar, which no notebook uses.
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+        from mirlib.report.notebooks import NotebookSet
+
+        course = NotebookSet.of(notebooks, only or [])
+        print(_run(course, sources, typed, out, again) / "index.html")
 
 
 def _run(

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
@@ -11,22 +12,24 @@ from typing import Any
 
 import nbformat
 import papermill
+import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_client.provisioning import LocalProvisioner
 from papermill.translators import PythonTranslator
 
 from mirlib.errors import InputError, RunError
 from mirlib.inputs import FOLDER
+from mirlib.parallel import is_alive
 from mirlib.paths import cache_folder, write_whole
 from mirlib.progress import STATUS_FILE
 from mirlib.report.notebooks import Notebook
+from mirlib.report.nursery import ONE_THREAD, fork_kernel
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
-# Notebooks and their workers already fill the cores.
-_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 logging.getLogger("papermill").addHandler(logging.NullHandler())  # failures are reported below
 
 Watcher = Callable[
@@ -65,6 +68,33 @@ def _follow(
         watch(list(executed), [started[future].status() for future in started if future.running()])
         if not pending:
             return executed
+
+
+class _Provisioner(LocalProvisioner):
+    """Takes the kernel from the nursery, if there is one."""
+
+    async def launch_kernel(self, cmd: list[str], **options: Any) -> Any:
+        pid = fork_kernel(cmd[cmd.index("-f") :], options["env"])
+        if pid is None:
+            return await super().launch_kernel(cmd, **options)
+        self.process, self.pid, self.pgid = _Forked(pid), pid, pid  # type: ignore[assignment]
+        return self.connection_info
+
+
+class _Forked(psutil.Process):
+    """A process that is not our child, with as much of `Popen` as Jupyter uses."""
+
+    stdin = stdout = stderr = None
+
+    def poll(self) -> int | None:
+        return None if is_alive(self) else 0
+
+    def wait(self, timeout: float | None = None) -> int:
+        return 0  # Jupyter polls first
+
+    def kill(self) -> None:
+        with suppress(psutil.NoSuchProcess):
+            super().kill()
 
 
 class _Execution:
@@ -115,7 +145,7 @@ class _Execution:
     def _kernel_class(self) -> type[AsyncKernelManager]:
         execution = self
         env = {
-            **_ONE_THREAD,
+            **ONE_THREAD,
             **os.environ,
             STATUS_FILE: str(self.status_file),
             FOLDER: str(self.inputs),
@@ -125,6 +155,7 @@ class _Execution:
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
                 # With no folder to search, no installed "python3" can replace this interpreter.
                 self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
+                self.provisioner = _Provisioner(kernel_spec=self.kernel_spec, parent=self)
                 await super().start_kernel(**options, env=env, stdout=DEVNULL, stderr=DEVNULL)
                 execution.process = getattr(self.provisioner, "process", None)
 
