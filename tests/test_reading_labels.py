@@ -10,7 +10,7 @@ from scipy.stats import gmean
 from mirlib import InputError, load_cohort
 from mirlib.features.detection import detected
 from mirlib.features.normalise import normalise
-from mirlib.reading.labels import meaning
+from mirlib.reading.vocabulary import meaning
 
 MIRNAS = [f"hsa-miR-{i}" for i in range(1, 13)]
 SAMPLES = [f"S{i}" for i in range(1, 7)]

@@ -1,10 +1,9 @@
-"""Which samples are cancer, which are normal, and whose they are."""
+"""Each sample's class: as the options name it, or as the source makes evident."""
 
-import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from functools import lru_cache
 
 import pandas as pd
 
@@ -12,105 +11,108 @@ from mirlib.errors import InputError
 from mirlib.outcomes.classes import Classes
 from mirlib.parameters import CohortOptions
 from mirlib.reading import headings, tcga
-from mirlib.reading.cells import is_gap
 from mirlib.reading.reading import Reading
-from mirlib.reading.sheet import find_column
+from mirlib.reading.sheet import find_column, sample_columns
+from mirlib.reading.vocabulary import is_near_tumour, may_be_no_tumour, meaning, stem
+from mirlib.splits import NORMAL_AND_CANCER
 from mirlib.wording import listed
 
-Sides = dict[str, bool]  # a label -> whether it is cancer
-_DISEASE = (
-    r"(tumou?r(s|al|ous)?|cancer(s|ous)?|malignan(t|cy)|neoplastic|\w*(carcinoma|sarcoma|blastoma)"
-    r"|melanoma|lymphoma|leuka?emia|glioma|myeloma|mesothelioma)"
-)
-_NEGATED = re.compile(rf"\b((non ?|no |not |without ){_DISEASE}|{_DISEASE} free)\b")
-_ADJACENT = re.compile(rf"\b({_DISEASE} (adjacent|matched)|adjacent to( the)? {_DISEASE})\b")
-_CANCER = re.compile(rf"\b{_DISEASE}\b")
-_NORMAL = re.compile(r"\b(normals?|healthy|controls?)\b")
-_HEDGE = re.compile(
-    r"\b(benign|pre|para|peri|adjacent|margin|not|no|non(?! small| hodgkin)|like|suspected|risk"
-    r"|history|negative|positive|quality|stroma|survivor|remission)\b"
-)
+Codes = dict[str, int]  # a label -> the position of its class
 _FLAG = headings.Headings(r"(is |has )?(cancer|tumou?r|malignant)")
+_TISSUE = headings.Headings(r".*(tissue|source|histolog|patholog|specimen).*|sample( name)?|title")
 _OF_OTHERS = headings.Headings(r".*(family|history|prior|previous|death|follow ?up).*")
 _ANSWERS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
-_WORD_BREAK = re.compile(r"\d+|(?<=[a-z])(?=[A-Z])")
-_NUMBERING = re.compile(r"(?<=[^\d\s_.,#-])[\s_.,#-]*\d+$")
+_BARCODE = "TCGA barcode"
+_OR = " or "  # between the labels of one class, in its name
 
 
-def meaning(label: str) -> bool | None:
-    """True for cancer and False for normal, if whole words say so beyond doubt; else None."""
-    return _meaning(_WORD_BREAK.sub(" ", label))
+def with_classes(reading: Reading, options: CohortOptions, expected: Sequence[str] = ()) -> Reading:
+    """Fill `outcome`. Where no option was given and nothing is evident, that is an obstacle.
 
-
-@lru_cache(maxsize=4096)
-def _meaning(text: str) -> bool | None:
-    words = headings.plain(text)
-    words = _ADJACENT.sub(" adjacent ", _NEGATED.sub(" normal ", words))
-    normal, cancer = bool(_NORMAL.search(words)), bool(_CANCER.search(words))
-    hedged = _HEDGE.search(words.replace("adjacent", "") if normal else words)
-    return None if normal == cancer or hedged else cancer
-
-
-def with_classes(reading: Reading, options: CohortOptions) -> Reading:
-    """Fill `is_cancer`. Where no option was given and nothing is evident, that is an obstacle."""
-    columns = _columns(reading)
-    codes = tcga.barcodes(reading.samples)
+    `expected` are a panel's classes, which are looked for if the options name none.
+    """
+    asked = _asked(options)
+    words = [label for group in asked for label in group]
+    columns = sample_columns(reading, keep=[*words, *expected])
+    barcodes = None if options.labels else tcga.barcodes(reading.samples)
     if options.labels:
         columns = columns[[find_column(reading.name, columns, options.labels, "--labels")]]
-    elif codes is not None and not (options.normal or options.cancer):
-        kinds = ("type " + tcga.sample_type(codes)).where(codes != "", "")
-        classes = {f"type {tcga.SOLID_NORMAL}": False, f"type {tcga.PRIMARY_TUMOUR}": True}
-        return _classified(reading, kinds.rename("TCGA barcode"), classes)
-    found = {name: _classes(cells, options) for name, cells in columns.items()}
-    usable = _usable(columns, {name: classes for name, classes in found.items() if classes})
-    sides = pd.DataFrame({name: columns[name].map(found[name]) for name in usable}, dtype=float)
-    if usable and not (sides.max(axis=1) > sides.min(axis=1)).any():
-        fullest = str(sides.count().idxmax())
-        return _classified(reading, columns[fullest], found[fullest])
-    doubt = _doubt(reading.name, columns[usable] if usable else columns, bool(usable), options)
+    if asked:
+        return _as_asked(reading, columns, barcodes, asked, options)
+    if tuple(expected) != NORMAL_AND_CANCER and (found := _expected(columns, expected)):
+        if column := _agreed(columns, found):
+            return _classified(reading, columns[column], found[column], expected)
+        return _in_doubt(reading, columns[list(found)], "its columns disagree on the classes")
+    return _as_evident(reading, columns, barcodes)
+
+
+def _asked(options: CohortOptions) -> list[list[str]]:
+    """For each class, what the options call it."""
+    if not options.classes:
+        sides = [options.normal or [], options.cancer or []]
+        return sides if any(sides) else []
     if options.normal or options.cancer:
-        raise InputError(doubt)
-    unknown = pd.Series([None] * len(columns), columns.index, dtype=object)
-    return replace(reading, outcome=Classes.of(unknown), obstacles=(*reading.obstacles, doubt))
+        raise InputError("Give either --classes, or --normal and --cancer, but not both.")
+    if len({name.casefold() for name in options.classes}) < max(len(options.classes), 2):
+        raise InputError(
+            f"--classes needs two or more different classes, and got {options.classes}. Repeat the "
+            "option for each, as in --classes Negative --classes Positive."
+        )
+    return [[name] for name in options.classes]
 
 
-def _columns(reading: Reading) -> pd.DataFrame:
-    """The sheet with gaps blank, and the samples' names as one more column."""
-    sheet = reading.samples.map(lambda cell: "" if is_gap(cell) else cell)
-    return sheet if "sample" in sheet else sheet.assign(sample=sheet.index)
+def _as_asked(
+    reading: Reading,
+    columns: pd.DataFrame,
+    barcodes: pd.Series | None,
+    asked: list[list[str]],
+    options: CohortOptions,
+) -> Reading:
+    found = _usable(columns, {name: _chosen(cells, asked) for name, cells in columns.items()})
+    if not found and barcodes is not None:
+        words = {label: NORMAL_AND_CANCER[code] for label, code in tcga.CLASSES.items()}
+        columns = columns.assign(**{_BARCODE: tcga.kinds(barcodes).replace(words)})
+        found = {_BARCODE: codes} if (codes := _chosen(columns[_BARCODE], asked)) else {}
+    if not found:
+        wanted = listed(repr(label) for group in asked for label in group)
+        cause = f"no column tells {'two' if len(asked) == 2 else 'the'} classes apart by {wanted}"
+        raise InputError(_question(reading, columns, cause))
+    if not (column := _agreed(columns, found)):
+        cause = "its columns disagree on the classes"
+        raise InputError(_question(reading, columns[list(found)], cause))
+    cells, codes = columns[column], found[column]
+    members = [[label for label in codes if codes[label] == i] for i in range(len(asked))]
+    meant = _meanings(cells)
+    names = [_name(labels, group) for labels, group in zip(members, asked, strict=True)]
+    if len(set(names) - {""}) < len(names):
+        names = [_OR.join(group or labels) for labels, group in zip(members, asked, strict=True)]
+    plainly = len(asked) == 2 and all(meant.get(label) == code for label, code in codes.items())
+    if not options.classes and (plainly or not all(members)):
+        return _classified(reading, cells, codes)
+    versus_normal = len(asked) == 2 and all(
+        meant.get(label) == code or (code == 0 and is_near_tumour(label))
+        for label, code in codes.items()
+    )
+    calls = () if options.classes else NORMAL_AND_CANCER
+    return _classified(reading, cells, codes, names, calls, versus_normal)
 
 
-def _usable(columns: pd.DataFrame, found: dict[str, Sides]) -> list[str]:
-    """The columns that hold both classes; failing those, the ones whose heading promises them."""
-    if columns.shape[1] == 1:
-        return list(found)
-    own = [name for name in found if name not in _OF_OTHERS]
-    both = [name for name in own if len(set(found[name].values())) == 2]
-    return both or [name for name in own if name in headings.CLASS]
-
-
-def _classes(cells: pd.Series, options: CohortOptions) -> Sides:
-    """What a column's labels stand for; nothing, if the options or the words leave that open."""
-    labels = [label for label in cells.unique().tolist() if label]
-    answers = _ANSWERS if cells.name in _FLAG else {}
-    meant = {label: answers.get(label.casefold(), meaning(label)) for label in labels}
-    if not (options.normal or options.cancer):
-        known = {label: side for label, side in meant.items() if side is not None}
-        return known if len(known) == len(labels) else {}
-    picks = [
-        [_matching(labels, v) for v in side or ()] for side in (options.normal, options.cancer)
-    ]
-    normal, cancer = ({label for match in side for label in match} for side in picks)
-    if not all(picks[0] + picks[1]) or normal & cancer:
-        return {}
-    classes = dict.fromkeys(sorted(normal), False) | dict.fromkeys(sorted(cancer), True)
-    if normal and cancer:
-        return classes
-    rest, side = [label for label in labels if label not in classes], not cancer
-    others = [label for label in rest if meant[label] is side]
-    if not others and len({_NUMBERING.sub("", label) for label in rest}) == 1:
-        others = [label for label in rest if meant[label] is None]
-    return classes | dict.fromkeys(others, side) if others or not rest else {}
+def _chosen(cells: pd.Series, asked: list[list[str]]) -> Codes:
+    """The labels that the options mean; none, if one is missing or would be in two classes."""
+    labels = list(filter(None, cells.unique().tolist()))
+    codes: Codes = {}
+    for code, group in enumerate(asked):
+        for matched in (_matching(labels, wanted) for wanted in group):
+            if not matched or any(codes.setdefault(label, code) != code for label in matched):
+                return {}
+    if all(asked):
+        return codes
+    code, meant = asked.index([]), _meanings(cells)  # only --normal, or only --cancer
+    rest = [label for label in labels if label not in codes]
+    others = [label for label in rest if meant.get(label) == code]
+    if not others and len(set(map(stem, rest))) == 1:
+        others = [label for label in rest if label not in meant]
+    return codes | dict.fromkeys(others, code) if others or not rest else {}
 
 
 def _matching(labels: list[str], wanted: str) -> list[str]:
@@ -119,72 +121,144 @@ def _matching(labels: list[str], wanted: str) -> list[str]:
     pattern = folded.replace("[", "[[]")
     return (
         [label for label in labels if label.casefold() == folded]
-        or [label for label in labels if _NUMBERING.sub("", label).casefold() == folded]
+        or [label for label in labels if stem(label).casefold() == folded]
         or [label for label in labels if fnmatchcase(label.casefold(), pattern)]
     )
 
 
-def _classified(reading: Reading, cells: pd.Series, classes: Sides) -> Reading:
-    is_cancer = pd.Series([classes.get(cell) for cell in cells.tolist()], cells.index, dtype=object)
-    normal, cancer = (_tally(cells[is_cancer.eq(side)]) for side in (False, True))
+def _name(labels: list[str], group: list[str]) -> str:
+    """A class's name: what the options call it, in the file's own spelling."""
+    spelled = {text.casefold(): text for text in [*map(stem, labels), *labels][::-1]}
+    typed = group or dict.fromkeys(labels if len(labels) == 1 else map(stem, labels))
+    return _OR.join(spelled.get(text.casefold(), text) for text in typed)
+
+
+def _expected(columns: pd.DataFrame, names: Sequence[str]) -> dict[str, Codes]:
+    """The columns that hold a panel's classes. New samples may all be of one."""
+    found = {}
+    for column, cells in columns.items() if names else ():
+        labels = list(filter(None, cells.unique().tolist()))
+        found[column] = {
+            label: code
+            for code, name in enumerate(names)
+            for wanted in (name, *name.split(_OR))
+            for label in _matching(labels, wanted)
+        }
+    if columns.shape[1] > 1 and all(name.casefold() in _ANSWERS for name in names):
+        found = {c: codes for c, codes in found.items() if c in headings.CLASS}  # not sex, 0 or 1
+    return _usable(columns, found)
+
+
+def _as_evident(reading: Reading, columns: pd.DataFrame, barcodes: pd.Series | None) -> Reading:
+    if barcodes is not None:
+        columns = columns.assign(**{_BARCODE: tcga.kinds(barcodes)})
+        found = {_BARCODE: tcga.CLASSES}
+    else:
+        known = {name: _meanings(cells) for name, cells in columns.items()}
+        whole = {c: codes for c, codes in known.items() if columns[c].isin([*codes, ""]).all()}
+        found = _usable(columns, whole)
+    if not found:
+        cause = "it is not evident which samples are normal and which are cancer"
+        return _in_doubt(reading, columns, cause)
+    rivals = []
+    if column := _agreed(columns, found):
+        classes = columns[column].map(found[column])
+        rivals = [c for c in columns if c not in found and _contradicts(columns[c], classes)]
+        if not rivals:
+            return _classified(reading, columns[column], found[column])
+    cause = "its columns disagree on which samples are cancer"
+    return _in_doubt(reading, columns[[*found, *rivals]], cause)
+
+
+def _meanings(cells: pd.Series) -> Codes:
+    """Those of a column's labels that mean normal (0) or cancer (1)."""
+    answers = _ANSWERS if cells.name in _FLAG else {}
+    meant = {text: answers.get(text.casefold(), meaning(text)) for text in cells.unique().tolist()}
+    return {label: int(side) for label, side in meant.items() if side is not None}
+
+
+def _contradicts(cells: pd.Series, classes: pd.Series) -> bool:
+    """Whether a column, though not all of it is understood, puts a sample in the other class.
+
+    One that names only cancers describes the patients, and holds for their normal tissue too.
+    """
+    labels = cells.unique().tolist()
+    if len(labels) < 2 or cells.name in _OF_OTHERS:
+        return False
+    leaning = dict.fromkeys(filter(may_be_no_tumour, labels), 0) | _meanings(cells)
+    if len(set(leaning.values())) < 2:
+        if classes.name == _BARCODE:  # clinical sheets say "normal" of much else
+            return False
+        on_topic = cells.name in headings.CLASS or cells.name in _TISSUE
+        leaning = {
+            t: 0 for t, code in leaning.items() if not code and (on_topic or is_near_tumour(t))
+        }
+    return bool((cells.map(leaning) + classes == 1).any())
+
+
+def _usable(columns: pd.DataFrame, found: dict[str, Codes]) -> dict[str, Codes]:
+    """The columns that tell classes apart; failing those, the ones whose heading promises it."""
+    found = {name: codes for name, codes in found.items() if codes}
+    if columns.shape[1] == 1:
+        return found
+    own = [name for name in found if name not in _OF_OTHERS]
+    telling = [name for name in own if len(set(found[name].values())) > 1]
+    return {name: found[name] for name in telling or own if telling or name in headings.CLASS}
+
+
+def _agreed(columns: pd.DataFrame, found: dict[str, Codes]) -> str | None:
+    """The fullest of these columns, unless two of them disagree on a sample."""
+    codes = pd.DataFrame({name: columns[name].map(found[name]) for name in found}, dtype=float)
+    return None if (codes.max(axis=1) > codes.min(axis=1)).any() else str(codes.count().idxmax())
+
+
+def _classified(
+    reading: Reading,
+    cells: pd.Series,
+    codes: Codes,
+    names: Sequence[str] = NORMAL_AND_CANCER,
+    calls: Sequence[str] = (),
+    versus_normal: bool = False,
+) -> Reading:
+    classes = cells.map(codes)
     unclassed = {
         sample: f"{cells.name} is {cell}" if cell else f"no {cells.name} is given"
-        for sample, cell in cells[is_cancer.isna()].items()
+        for sample, cell in cells[classes.isna()].items()
     }
-    reading = replace(
-        reading, outcome=Classes.of(is_cancer, column=str(cells.name)), unclassed=unclassed
+    outcome = Classes.of(classes, names, str(cells.name), calls, versus_normal)
+    titles = [call.capitalize() for call in NORMAL_AND_CANCER]
+    tallies = (
+        f"{title}: {_tally(cells[classes == code])}."
+        for code, title in enumerate(titles if tuple(names) == NORMAL_AND_CANCER else names)
     )
-    return reading.noting(f"Classes from {cells.name}. Normal: {normal}. Cancer: {cancer}.")
+    reading = replace(reading, outcome=outcome, unclassed=unclassed)
+    return reading.noting(f"Classes from {cells.name}. {' '.join(tallies)}")
 
 
 def _tally(cells: pd.Series, most: int = 6) -> str:
     """The labels and their counts, with 'tumour 1' and 'tumour 2' counted as one."""
     labels = Counter(filter(None, cells.tolist()))
-    stems = Counter(_NUMBERING.sub("", label) for label in labels.elements())
-    says_more = len(stems) > 1 or any(meaning(stem) is not None for stem in stems)
+    stems = Counter(map(stem, labels.elements()))
+    says_more = len(stems) > 1 or any(meaning(text) is not None for text in stems)
     if says_more and len(labels) > len(cells) / 2 >= len(stems):
         labels = stems
     return listed((f"{label} ({count:,})" for label, count in labels.most_common()), most)
 
 
-def _doubt(name: str, columns: pd.DataFrame, at_odds: bool, options: CohortOptions) -> str:
-    asked = [*(options.normal or ()), *(options.cancer or ())]
-    if at_odds:
-        cause = "its columns disagree on which samples are cancer"
-    elif asked:
-        cause = f"no column tells two classes apart by {listed(map(repr, asked))}"
-    else:
-        cause = "it is not evident which samples are normal and which are cancer"
+def _in_doubt(reading: Reading, columns: pd.DataFrame, cause: str) -> Reading:
+    unknown = Classes.of(pd.Series(index=columns.index, dtype=float))
+    obstacles = (*reading.obstacles, _question(reading, columns, cause))
+    return replace(reading, outcome=unknown, obstacles=obstacles)
+
+
+def _question(reading: Reading, columns: pd.DataFrame, cause: str) -> str:
     by_use = sorted(columns, key=lambda c: (c not in headings.CLASS, columns[c].nunique() < 2))
     found = "".join(
         f"\n  {column}: {_tally(columns[column], 30 if column in by_use[:1] else 8)}"
         for column in by_use[:25]
     )
     return (
-        f"{name}: {cause}. Give --labels COLUMN --normal VALUE --cancer VALUE, and --sheet FILE "
-        f"if the labels are elsewhere. Columns and values found:{found}"
+        f"{reading.name}: {cause}. Give --labels COLUMN with --normal VALUE --cancer VALUE, or "
+        "with --classes A --classes B, and --sheet FILE if the labels are elsewhere. "
+        f"Columns and values found:{found}"
     )
-
-
-def with_patients(reading: Reading, options: CohortOptions) -> Reading:
-    """Fill `patients`: from the column asked for, from barcodes, or from a column so headed."""
-    columns, codes = _columns(reading), tcga.barcodes(reading.samples)
-    evident = [c for c in columns if c in headings.PATIENT and _tells_people_apart(columns[c])]
-    if options.patients:
-        cells = columns[find_column(reading.name, columns, options.patients, "--patients")]
-    elif codes is not None:
-        cells = tcga.patient(codes).rename("TCGA barcode")
-    elif evident:
-        cells = columns[min(evident, key=lambda column: columns[column].nunique())]
-    else:
-        note = "Each sample counts as its own patient. If any share one, give --patients COLUMN."
-        return replace(reading, patients=columns.index.to_series()).noting(note)
-    spelled = cells.groupby(cells.str.casefold()).transform("first")
-    patients = spelled.where(cells != "", "sample " + cells.index)
-    return replace(reading, patients=patients).noting(f"Patients from {cells.name}.")
-
-
-def _tells_people_apart(cells: pd.Series) -> bool:
-    """A column headed 'subject' may hold no more than 'patient' and 'control'."""
-    known = cells[cells != ""]
-    return known.nunique() > 2 or (0 < len(known) <= 2 * known.nunique())

@@ -2,26 +2,30 @@
 
 import difflib
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
+from mirlib.outcomes.classes import TwoClasses
 from mirlib.parameters import CohortOptions, checked
 from mirlib.reading.cells import tidy
 from mirlib.reading.covariates import with_adjustments
 from mirlib.reading.features import with_markers
 from mirlib.reading.files import open_file
 from mirlib.reading.formats import geo
-from mirlib.reading.labels import with_classes, with_patients
+from mirlib.reading.labels import with_classes
 from mirlib.reading.named import COHORTS, read_named
+from mirlib.reading.patients import with_patients
 from mirlib.reading.preparing import prepared
 from mirlib.reading.reading import Reading
 from mirlib.reading.sources import Sheet, read_frame, read_path, with_sheet
-from mirlib.wording import counted, listed
+from mirlib.wording import listed
 
 Source: TypeAlias = str | os.PathLike | pd.DataFrame
 
@@ -32,7 +36,7 @@ def load_cohort(
     """A cohort from a file, a folder, a GEO accession, a cohort's name or a DataFrame.
 
     `sheet` is a sample sheet, as a path or a DataFrame. The other options are those of
-    `CohortOptions`, such as `labels`, `normal`, `cancer`, `patients` and `scale`; see
+    `CohortOptions`, such as `labels`, `classes`, `patients` and `scale`; see
     docs/your-data.md. With `require_labels=False`, one class or none is no error.
     """
     reading = read_source(source, sheet, **options)
@@ -47,15 +51,20 @@ def load_cohort(
     return with_adjustments(cohort, chosen)
 
 
-def read_source(source: Source, sheet: Any = None, **options: Any) -> Reading:
-    """The values as stored, with classes and patients. Only `exclude` leaves samples out."""
+def read_source(
+    source: Source, sheet: Any = None, *, expected: Sequence[str] = (), **options: Any
+) -> Reading:
+    """The values as stored, with classes and patients. Only `exclude` leaves samples out.
+
+    `expected` are a panel's classes, which are looked for if the options name none.
+    """
     chosen = _options(source, sheet, options)
     given: Sheet = open_file(Path(chosen.sheet).expanduser()) if chosen.sheet else None
     if isinstance(sheet, pd.DataFrame | pd.Series):
         given = pd.DataFrame(sheet)
     reading = _excluding(with_markers(_read(source, chosen, given)), chosen.exclude or [])
     reading = replace(reading, scale=chosen.scale or reading.scale)
-    return with_patients(with_classes(reading, chosen), chosen)
+    return with_patients(with_classes(reading, chosen, expected), chosen)
 
 
 def _options(source: Source, sheet: Any, options: dict[str, Any]) -> CohortOptions:
@@ -63,7 +72,8 @@ def _options(source: Source, sheet: Any, options: dict[str, Any]) -> CohortOptio
     if not isinstance(sheet, pd.DataFrame | pd.Series):
         given["sheet"] = sheet
     given = {n: os.fspath(v) if isinstance(v, os.PathLike) else v for n, v in given.items()}
-    given |= {n: str(given[n]) for n in ("normal", "cancer") if isinstance(given.get(n), bool)}
+    for name in given.keys() & {"normal", "cancer", "classes"}:  # labels may be True, 0 or an array
+        given[name] = list(map(tidy, given[name] if is_list_like(given[name]) else [given[name]]))
     own = COHORTS[source].options if isinstance(source, str) and source in COHORTS else {}
     parameters = checked(own | given)
     for name in given.keys() - CohortOptions.model_fields.keys():
@@ -102,12 +112,14 @@ def _excluding(reading: Reading, names: list[str]) -> Reading:
 
 
 def _check_classes(cohort: Cohort) -> None:
-    cancer = int(cohort.is_cancer.sum())
-    if cancer in (0, len(cohort)):
+    counts = cohort.classes.counts
+    if len(counts) > 2 and isinstance(cohort.outcome, TwoClasses):
+        raise InputError(f"Only two classes can be compared, and --classes names {len(counts)}.")
+    if empty := [name for name, count in counts.items() if not count]:
         reasons = listed(dict.fromkeys(cohort.left_out.values()), 3)
         aside = f" ({len(cohort.left_out)} were left out: {reasons})" if cohort.left_out else ""
+        lack = "only one class" if len(counts) == 2 else f"no sample of {listed(empty)}"
         raise InputError(
-            f"{cohort.name} has only one class: {len(cohort) - cancer} normal and "
-            f"{counted(cancer, 'cancer sample')}{aside}. Markers are found by comparing the two: "
-            "add samples of the other class, or check --labels, --normal and --cancer."
+            f"{cohort.name} has {lack}: {cohort.outcome}{aside}. Markers are found by comparing "
+            "classes: add the missing samples, or check --labels, --classes, --normal and --cancer."
         )

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 import pandas as pd
 
 from mirlib.errors import InputError
 from mirlib.reading import headings
-from mirlib.reading.cells import tidy
+from mirlib.reading.cells import is_gap, tidy
 from mirlib.reading.delimited import Records
 from mirlib.reading.reading import Reading
 from mirlib.reading.tcga import BARCODE
@@ -38,6 +39,16 @@ def _distinct(header: list[str]) -> list[str]:
         name if name and name not in header[:j] else f"{name or 'column'} ({j + 1})"
         for j, name in enumerate(header)
     ]
+
+
+def sample_columns(reading: Reading, keep: Iterable[str] = ()) -> pd.DataFrame:
+    """The sheet with gaps blank, and the samples' names as one more column.
+
+    `keep` are labels that only look like gaps, such as None.
+    """
+    kept = {label.casefold() for label in keep}
+    sheet = reading.samples.map(lambda c: "" if is_gap(c) and c.casefold() not in kept else c)
+    return sheet if "sample" in sheet else sheet.assign(sample=sheet.index)
 
 
 def find_column(source: str, table: pd.DataFrame, wanted: str, option: str) -> str:

@@ -6,6 +6,7 @@ import pandas as pd
 
 BARCODE = re.compile(r"TCGA[-._]\w\w[-._]\w{4}[-._]\d\d", re.IGNORECASE)
 PRIMARY_TUMOUR, SOLID_NORMAL = "01", "11"
+CLASSES = {f"type {SOLID_NORMAL}": 0, f"type {PRIMARY_TUMOUR}": 1}
 
 
 def barcodes(samples: pd.DataFrame) -> pd.Series | None:
@@ -23,6 +24,11 @@ def patient(codes: pd.Series) -> pd.Series:
 
 def sample_type(codes: pd.Series) -> pd.Series:
     return codes.str[13:15]
+
+
+def kinds(codes: pd.Series) -> pd.Series:
+    """The sample types as labels, such as "type 01"."""
+    return ("type " + sample_type(codes)).where(codes != "", "")
 
 
 def batches(codes: pd.Series) -> pd.DataFrame:
