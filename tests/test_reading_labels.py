@@ -180,7 +180,7 @@ def test_no_sample_depends_on_another(scale, row, seed):
 def test_repeats_are_averaged():
     table = pd.concat([LOG, LOG[MIRNAS[:1]].add(2).mask(LOG.iloc[:, :1] > 7)], axis=1)
     expected = LOG[MIRNAS[0]] + (LOG[MIRNAS[0]] <= 7)
-    np.testing.assert_allclose(load(table).expression[MIRNAS[0]], expected)
+    np.testing.assert_allclose(load(table, repeated_names="mean").expression[MIRNAS[0]], expected)
 
 
 def test_exclusions_are_recorded():

@@ -62,7 +62,9 @@ def read_source(
     given: Sheet = open_file(Path(chosen.sheet).expanduser()) if chosen.sheet else None
     if isinstance(sheet, pd.DataFrame | pd.Series):
         given = pd.DataFrame(sheet)
-    reading = _excluding(with_markers(_read(source, chosen, given)), chosen.exclude or [])
+    reading = _excluding(
+        with_markers(_read(source, chosen, given), chosen.references or ()), chosen.exclude or []
+    )
     reading = replace(reading, scale=chosen.scale or reading.scale)
     return with_patients(with_classes(reading, chosen, expected), chosen)
 

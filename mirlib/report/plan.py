@@ -17,7 +17,16 @@ RESULTS = Path("results")
 MOST_RUNS = 1000
 Typed = dict[str, Any]  # parameters as the user wrote them
 _FILE_KEYS = ("cohorts", "parameters", "grid")
-_NEVER_FILES = ("labels", "normal", "cancer", "patients", "scale", "worksheet", "sheet_id")
+_NEVER_FILES = (
+    "normal",
+    "cancer",
+    "classes",
+    "labels",
+    "patients",
+    "scale",
+    "worksheet",
+    "sheet_id",
+)
 
 
 def is_batch_file(source: str) -> bool:

@@ -65,8 +65,8 @@ def _shared_defaults(notebooks: list[Notebook], given: Mapping[str, Any]) -> dic
 
 def _decoded(name: str, value: Any) -> Any:
     """Text stays text for `checked` to convert, but for `None` and a [list]."""
-    if not isinstance(value, str) or name in ("source", "normal", "cancer"):  # "None" is a label
-        return value
+    if not isinstance(value, str) or name in ("source", "normal", "cancer", "classes"):
+        return value  # "None" is a label
     if name not in CohortOptions.model_fields and value.startswith("[") and value.endswith("]"):
         return _from_yaml(name, value, yaml.BaseLoader)
     return None if value in _NOTHING else value
