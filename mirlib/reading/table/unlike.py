@@ -40,7 +40,11 @@ def not_samples(
     }
     statistics = {j: match[0] for j, text in words.items() if (match := _STATISTIC.search(text))}
     times = Counter(statistics.values())
-    found = {j: "a statistic" for j, word in statistics.items() if 2 * times[word] < len(titles)}
+    # What most columns are headed, such as "S1 mean", is what was measured.
+    usual = {
+        word for word, n in times.items() if 2 * n >= len(titles) and (n > 1 or word == "mean")
+    }
+    found = {j: "a statistic" for j, word in statistics.items() if word not in usual}
     x = {j: levels[j] for j in titles if j not in found}
     fractions = [j for j in _fractions(x) if j in words]
     names = tuple(titles[j] for j in x.keys() - fractions)
