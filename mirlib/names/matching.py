@@ -80,6 +80,8 @@ def _grouped(names: list[str], key: Callable[[str], Hashable]) -> dict[Hashable,
 def find_columns(mirnas: Iterable[object], given: Any, setting: str) -> np.ndarray:
     """The positions of the miRNAs that `setting` gives by name, in any case, or by position."""
     wanted = [] if given is None else [given] if isinstance(given, str) else list(given)
+    if not wanted:
+        return np.empty(0, dtype=int)
     names = [str(name) for name in mirnas]
     lookup: dict[Any, int] = {name.casefold(): i for i, name in enumerate(names)}
     lookup |= {name: i for i, name in enumerate(names)} | {i: i for i in range(len(names))}

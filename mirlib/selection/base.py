@@ -38,13 +38,17 @@ class TwoClassSelector(ClassifierMixin, SelectorMixin, BaseEstimator):
     def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """`X` as floats and `y` as a mask of `classes_[1]`. Learns the names of both."""
         values, labels = check_X_y(_plain(X), y, estimator=self, **_FLOATS)
-        validate_data(self, X, skip_check_array=True)
+        if (names := _text_names(X)) is None:
+            validate_data(self, X, skip_check_array=True)
+        else:
+            self.feature_names_in_, self.n_features_in_ = names.copy(), len(names)
         return values, self._learn_classes(labels)
 
     def _new_data(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
         values = check_array(_plain(X), estimator=self, **_FLOATS)
-        validate_data(self, X, skip_check_array=True, reset=False)
+        if not np.array_equal(_text_names(X), getattr(self, "feature_names_in_", [])):
+            validate_data(self, X, skip_check_array=True, reset=False)
         return values
 
     def _learn_classes(self, labels: np.ndarray) -> np.ndarray:
@@ -60,8 +64,9 @@ class TwoClassSelector(ClassifierMixin, SelectorMixin, BaseEstimator):
         return labels == self.classes_[1]
 
     def _names(self) -> np.ndarray:
-        numbered = [f"x{column}" for column in range(self.n_features_in_)]
-        return np.asarray(getattr(self, "feature_names_in_", numbered), dtype=object)
+        if hasattr(self, "feature_names_in_"):
+            return self.feature_names_in_
+        return np.array([f"x{column}" for column in range(self.n_features_in_)], dtype=object)
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)
@@ -129,6 +134,13 @@ class PanelClassifier(TwoClassSelector):
 
     def _classifier(self) -> Any:
         return smooth_svm(len(self.panel_))
+
+
+def _text_names(X: ArrayLike) -> Any:
+    """A table's columns, if they need no check. scikit-learn's takes a tenth of a search's time."""
+    if isinstance(X, pd.DataFrame) and X.columns.inferred_type == "string" and X.columns.is_unique:
+        return np.asarray(X.columns, dtype=object)
+    return None
 
 
 def _plain(X: ArrayLike) -> ArrayLike:

@@ -35,7 +35,7 @@ def _grown(
 ) -> list[int]:
     """`panel`, filled up to `size` from `pool`, each time with the miRNA that adds most."""
     while len(panel) < size:
-        free = np.setdiff1d(pool, panel)
+        free = np.array([column for column in pool.tolist() if column not in panel])
         shared = S[panel][:, free]
         explained = np.linalg.solve(S[panel][:, panel], shared)
         gain = (d[free] - d[panel] @ explained) ** 2 / (S[free, free] - (explained * shared).sum(0))

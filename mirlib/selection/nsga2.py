@@ -4,6 +4,7 @@ A generation's chromosomes are the rows of a boolean matrix, and all three objec
 The toolbox supplies `spawn(size)`, `vary(parents)` and `evaluate(chromosomes)`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import moocore
@@ -16,6 +17,14 @@ class Objectives(base.Fitness):
     """Loss on the cancer samples, loss on the normal samples, and panel size."""
 
     weights = (-1.0, -1.0, -1.0)
+    values: Sequence[float] = ()  # kept, where DEAP would work them out again at each look
+
+    def __init__(self, values: Sequence[float]) -> None:
+        self.values = values
+
+    @property
+    def wvalues(self) -> tuple[float, ...]:
+        return tuple(-value for value in self.values)
 
 
 @dataclass(slots=True)
@@ -55,11 +64,11 @@ def select(candidates: list[Candidate], size: int) -> tuple[list[Candidate], np.
     This is DEAP's `selNSGA2`, but for the sorting into fronts: in Python that costs more than the
     SVMs do, so it is left to moocore, DEAP's own compiled dependency.
     """
-    objectives = -np.array([candidate.fitness.wvalues for candidate in candidates])
-    ranks = moocore.pareto_rank(objectives)
+    objectives = np.array([candidate.fitness.values for candidate in candidates])
+    ranks = moocore.pareto_rank(objectives).tolist()
     order: list[int] = []
-    for rank in range(ranks.min(), ranks.max() + 1):
-        front = np.flatnonzero(ranks == rank).tolist()
+    for rank in sorted(set(ranks)):
+        front = [i for i, own in enumerate(ranks) if own == rank]
         if len(front) > 2:  # fewer are all at the ends
             assignCrowdingDist([candidates[i] for i in front])
             front.sort(key=lambda i: -candidates[i].fitness.crowding_dist)
@@ -83,15 +92,15 @@ def breed(
 def _newcomers(toolbox: base.Toolbox, chromosomes: np.ndarray, seen: set[bytes]) -> list[Candidate]:
     """The chromosomes that this run has not met yet, evaluated. Copies would only crowd it."""
     rows = np.ascontiguousarray(chromosomes).view(f"V{chromosomes.shape[1]}").ravel().tolist()
-    fresh = [Candidate(genes, Objectives()) for genes in dict.fromkeys(rows) if genes not in seen]
-    if fresh:
-        weighted = toolbox.evaluate(_chromosomes(fresh)) * Objectives.weights
-        for candidate, values in zip(fresh, weighted.tolist(), strict=True):
-            candidate.fitness.wvalues = tuple(values)
-        seen.update(rows)
-    return fresh
+    fresh = [genes for genes in dict.fromkeys(rows) if genes not in seen]
+    seen.update(fresh)
+    values = np.asarray(toolbox.evaluate(_matrix(fresh)), dtype=float).tolist() if fresh else []
+    return list(map(Candidate, fresh, map(Objectives, values)))
 
 
 def _chromosomes(candidates: list[Candidate]) -> np.ndarray:
-    genes = bytearray().join([candidate.genes for candidate in candidates])
-    return np.frombuffer(genes, dtype=bool).reshape(len(candidates), -1)
+    return _matrix([candidate.genes for candidate in candidates])
+
+
+def _matrix(genes: list[bytes]) -> np.ndarray:
+    return np.frombuffer(bytearray().join(genes), dtype=bool).reshape(len(genes), -1)
