@@ -35,8 +35,9 @@ SAMPLE = Headings(
 )
 ROW_NAMES = Headings(r"|x|index|unnamed 0|row ?names?")
 PATIENT = Headings(
-    r"(patient|subject|donor|individual|participant|person|pair) ?(id|no|nr|number|code|name)?"
-    r"|case ?(id|no|number)|case submitter id|bcr patient barcode"
+    r"(patient|subject|donor|individual|participant|person|pair)"
+    r" ?(id|identifier|no|nr|num|number|code|barcode|name)?"
+    r"|case ?(id|no|number|barcode)|cases? submitter id|(bcr|tcga) (patient|participant) barcode"
 )
 CLASS = Headings(
     r"y|(class|label|group|target|condition|diagnosis|status|outcome|phenotype|disease|type)(e?s)?"

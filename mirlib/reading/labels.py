@@ -1,5 +1,6 @@
 """Each sample's class: as the options name it, or as the source makes evident."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -118,10 +119,11 @@ def _chosen(cells: pd.Series, asked: list[list[str]]) -> Codes:
 def _matching(labels: list[str], wanted: str) -> list[str]:
     """The labels that an option means: itself, or itself with a number, or a pattern with *."""
     folded = " ".join(wanted.casefold().split())
+    numbered = re.compile(re.escape(folded) + r"([\s_.,#-]+|(?<!\d))\d+")  # S1 is not S10
     pattern = folded.replace("[", "[[]")
     return (
         [label for label in labels if label.casefold() == folded]
-        or [label for label in labels if stem(label).casefold() == folded]
+        or [label for label in labels if numbered.fullmatch(label.casefold())]
         or [label for label in labels if fnmatchcase(label.casefold(), pattern)]
     )
 

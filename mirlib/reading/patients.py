@@ -76,7 +76,7 @@ def _are_pairs(cells: pd.Series, columns: pd.DataFrame, reading: Reading) -> boo
     twice = facts.count() > 1
     if ((facts.nunique() > 1).sum() > twice.sum() / 4).any():  # more than a slip or a birthday
         return False
-    if ((twice.sum() > 2) & (personal.nunique() > 3)).any():  # their ages agree
+    if ((twice.sum() > 2) & (facts.first().nunique() > 2)).any():  # their ages agree
         return True
     others, tissue = (any(map(words.search, labels)) for words in (_OTHER_PEOPLE, _TISSUE))
     if cells.name in _PATIENT:

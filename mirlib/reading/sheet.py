@@ -1,7 +1,5 @@
 """Sample sheets, and joining them to the samples by name."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -12,7 +10,7 @@ from mirlib.reading import headings
 from mirlib.reading.cells import is_gap, tidy
 from mirlib.reading.delimited import Records
 from mirlib.reading.reading import Reading
-from mirlib.reading.tcga import BARCODE
+from mirlib.reading.sample_names import Join, by_name, nearest, without_tails
 from mirlib.wording import counted, listed
 
 
@@ -66,51 +64,103 @@ def joined(reading: Reading, name: str, sheet: pd.DataFrame, id_column: str | No
     samples = list(reading.values.index)
     if reading.numbered:
         raise InputError(f"{reading.name} does not name its samples, so {name} cannot be joined.")
-    if not id_column and set(sheet.columns[:1]) & set(samples):  # the sheet has no header
+    if not id_column and _lacks_header(samples, sheet):
         sheet = pd.DataFrame([sheet.columns, *sheet.to_numpy()]).rename(
             columns=lambda j: f"column {j + 1}"
         )
     sheet = sheet.drop_duplicates(ignore_index=True)
-    column, rows = _id_column(reading, name, sheet, id_column)
+    column, join = _id_column(reading, name, sheet, id_column)
+    rows, (absent, spare) = join.rows, _unmatched(samples, sheet[column], join)
     added = sheet.drop(columns=[column] * (column == "sample"))  # the name of the index
     added = added.reindex([rows.get(s, -1) for s in samples], fill_value="")
     own = reading.samples.rename(columns=lambda c: f"{c} (data)" if c in added else c)
     reading = replace(reading, samples=pd.concat([added.set_axis(samples), own], axis=1))
     notes = [f"Column {column} of {name} names {len(rows):,} of {counted(len(samples), 'sample')}."]
-    if absent := [sample for sample in samples if sample not in rows]:
-        notes.append(f"Not in the sheet: {listed(absent)}.")
-    if spare := list(sheet[column].drop(list(set(rows.values())))):
+    for sample in join.trimmed[:1]:
+        notes.append(
+            f"To match {counted(len(join.trimmed), 'name')}, a folder or a tail was set aside: "
+            f"{sample} is the sheet's {sheet[column][rows[sample]]}."
+        )
+    if absent:
+        notes.append(f"Not in the sheet: {listed(absent)}.{_nearest(absent, spare)}")
+    if spare:
         notes.append(f"Only in the sheet: {listed(spare)}.")
     return reading.noting(*notes)
 
 
 def matches(samples: list[str], sheet: pd.DataFrame) -> int:
     """The most samples that one column names."""
-    return max((len(_rows(samples, sheet[column].tolist())) for column in sheet), default=0)
+    return max((len(join.rows) for join in _joins(samples, sheet).values()), default=0)
+
+
+def _lacks_header(samples: list[str], sheet: pd.DataFrame) -> bool:
+    """Whether the first heading is a sample's name."""
+    ids = [*sheet.columns[:1], *sheet.iloc[:, :1].to_numpy().ravel()]
+    return 0 in without_tails(samples, ids, by_name(samples, ids)).rows.values()
+
+
+def _joins(samples: list[str], sheet: pd.DataFrame) -> dict[str, Join]:
+    found = {column: by_name(samples, sheet[column].tolist()) for column in sheet}
+    if any(len(join.rows) == len(samples) for join in found.values()):
+        return found
+    for column, ids in sheet.items():
+        counts_rows = ids.str.isdigit().all() and column not in headings.SAMPLE
+        if not counts_rows or sheet.shape[1] == 1:
+            found[column] = without_tails(samples, ids.tolist(), found[column])
+    return found
 
 
 def _id_column(
     reading: Reading, name: str, sheet: pd.DataFrame, wanted: str | None
-) -> tuple[str, dict[str, int]]:
+) -> tuple[str, Join]:
     samples = list(reading.values.index)
-    columns = [find_column(name, sheet, wanted, "--sheet-id")] if wanted else list(sheet)
-    found = {column: _rows(samples, sheet[column].tolist()) for column in columns}
+    if wanted:
+        sheet = sheet[[find_column(name, sheet, wanted, "--sheet-id")]]
+    if sheet.empty:
+        raise InputError(f"The sheet {name} is empty. It needs a header, and a row a sample.")
+    found = _joins(samples, sheet)
     # Row numbers match samples with numbers for names by chance.
-    headed = [c for c in found if c in headings.SAMPLE and found[c]]
+    headed = [c for c in found if c in headings.SAMPLE and found[c].rows]
     if headed and all(map(str.isdigit, samples)):
         found = {column: found[column] for column in headed}
-    most = max(map(len, found.values()), default=0)
-    if not most:
-        firsts = (f"{column} ({listed(sheet[column][:1])})" for column in columns)
+    mismatch = f"The sheet {name} does not match {reading.name}"
+    column = max(found, key=lambda c: (found[c].merit, len(set(sheet[c])) * len(found[c].torn)))
+    join = found[column]
+    absent, spare = _unmatched(samples, sheet[column], join)
+    if join.torn:
         raise InputError(
-            f"The sheet {name} does not match {reading.name}: no column names the samples "
-            f"({listed(samples, 3)}). It has {listed(firsts, 10)}. Use these samples' own sheet."
+            f"{mismatch}: without folders and tails, {listed(join.torn)} fit several rows of "
+            f"{column}, or share one.{_nearest(list(join.torn), spare)} Give each sample one row "
+            "with its whole name, and the rows of one patient the same --patients value."
         )
-    best = [column for column, rows in found.items() if len(rows) == most]
-    if any(found[column] != found[best[0]] for column in best):
+    if not join.rows:
+        firsts = (f"{c} ({listed(sheet[c][:1])})" for c in sheet)
+        raise InputError(
+            f"{mismatch}: no column names the samples ({listed(samples, 3)}). It has "
+            f"{listed(firsts, 10)}.{_nearest(samples, sheet.to_numpy().ravel().tolist())} Use "
+            "these samples' own sheet, or write the names alike."
+        )
+    if join.trimmed and absent and spare:
+        raise InputError(
+            f"{mismatch}: no row of {column} names {listed(absent)}, and no sample is named "
+            f"{listed(spare)}.{_nearest(absent, spare)} Give each sample a row."
+        )
+    best = [c for c in found if found[c].merit == join.merit]
+    if any(found[c].rows != join.rows for c in best):
         raise InputError(f"In {name}, {listed(best)} all name samples. Choose with --sheet-id.")
-    _check_once(name, sheet[best[0]], found[best[0]])
-    return best[0], found[best[0]]
+    _check_once(name, sheet[column], join.rows)
+    return column, join
+
+
+def _unmatched(samples: list[str], ids: pd.Series, join: Join) -> tuple[list[str], list[str]]:
+    """The samples without a row, and the sheet's names without a sample."""
+    spare = ids.drop(list(set(join.rows.values())))
+    return [sample for sample in samples if sample not in join.rows], list(filter(None, spare))
+
+
+def _nearest(samples: list[str], ids: list[str]) -> str:
+    pairs = [f"{listed([s])} (data) and {listed([n])} (sheet)" for s, n in nearest(samples, ids)]
+    return f" Nearest names: {'; '.join(pairs)}." if pairs else ""
 
 
 def _check_once(name: str, ids: pd.Series, rows: dict[str, int]) -> None:
@@ -120,26 +170,3 @@ def _check_once(name: str, ids: pd.Series, rows: dict[str, int]) -> None:
             f"{name} has duplicate sample names in column {ids.name}, in rows that differ: "
             f"{listed(twice)}. Keep one row a sample."
         )
-
-
-def _rows(samples: list[str], ids: list[str]) -> dict[str, int]:
-    """Each sample's row: by its exact name, else by a loose spelling that no other one shares."""
-    exact = {cell: i for i, cell in enumerate(ids)}
-    rows = {sample: exact[sample] for sample in samples if sample in exact}
-    if len(rows) == len(samples):
-        return rows
-    loose = {_loose(cell): i for cell, i in exact.items() if cell}
-    keys = {sample: _loose(sample) for sample in samples}
-    uses = Counter([*keys.values(), *map(_loose, exact)])
-    for sample, key in keys.items():
-        fits = [key] if uses[key] == 2 else []
-        if BARCODE.match(sample):  # a sheet may name the vial, the sample, or only the patient
-            fits += [_loose(sample[:length]) for length in (16, 15, 12)]
-        for fit in filter(loose.__contains__, fits):
-            rows.setdefault(sample, loose[fit])
-    return rows
-
-
-def _loose(name: str) -> str:
-    """Without case, punctuation, leading zeros, or the X that R puts before a digit."""
-    return re.sub(r"^x(?=\d)0*(?=\d)|^0+(?=\d)", "", headings.plain(name))
