@@ -17,6 +17,7 @@ __getattr__, __all__ = lazy(
         ".papers.single.estimators": "Method1Classifier Method2Classifier Method3Classifier",
         ".parallel": "workers",
         ".procedure": "fit_cohort scored",
+        ".reading.accounts": "accounts",
         ".reading.load": "load_cohort",
         ".reading.simulated": "simulate",
         ".selection.moga": "MOGASelector",

@@ -20,13 +20,18 @@ from mirlib.progress import STATUS_FILE
 from mirlib.report.declarations import assignments, misfit, refuse_misspelt
 from mirlib.report.results import Results, say, show
 from mirlib.report.skipping import allow_skipping, skip_if
+from mirlib.splits import half_split
 from mirlib.wording import in_words, with_interval
 
 __all__ = [
     "cached",
+    "cohort_of",
+    "cohort_options",
     "default_selector",
+    "halves",
     "in_words",
     "labelled",
+    "paper_selector",
     "parameters",
     "prepare",
     "run_methods",
@@ -37,6 +42,7 @@ __all__ = [
     "with_interval",
 ]
 _workers = ExitStack()  # held open for the life of the kernel
+_fits: list[str] = []  # as the notebook last declared
 
 
 def parameters(namespace: dict[str, Any]) -> Parameters:
@@ -44,8 +50,13 @@ def parameters(namespace: dict[str, Any]) -> Parameters:
     return checked({name: namespace[name] for name in Parameters.model_fields if name in namespace})
 
 
-def prepare(namespace: dict[str, Any], own: Collection[str] = ()) -> Results:
+def prepare(
+    namespace: dict[str, Any], fits: str | Collection[str] = (), own: Collection[str] = ()
+) -> Results:
     """Give the parameters in `namespace` their proper types, and set up figures and workers.
+
+    `fits` names the kinds of outcome that the notebook takes; by default, all. `mirlib run` reads
+    it from the notebook's text, so write it out.
 
     A name close to a shipped parameter's is refused, unless it is one of the notebook's `own`.
     """
@@ -54,6 +65,7 @@ def prepare(namespace: dict[str, Any], own: Collection[str] = ()) -> Results:
         refuse_misspelt(_typed_names(namespace) - set(own), remedy)
     values = parameters(namespace)
     namespace.update({name: getattr(values, name) for name in values.model_fields_set})
+    _fits[:] = [fits] if isinstance(fits, str) else fits
     use_theme()
     allow_skipping()
     _workers.close()
@@ -64,14 +76,8 @@ def prepare(namespace: dict[str, Any], own: Collection[str] = ()) -> Results:
 def start(
     namespace: dict[str, Any], fits: str | Collection[str] = (), own: Collection[str] = ()
 ) -> tuple[Cohort, Results]:
-    """`prepare`, then load the cohort. `fits` names the kinds of outcome that the notebook takes.
-
-    `mirlib run` reads `fits` from the notebook's text, so write it out. By default, all fit.
-    """
-    results, values = prepare(namespace, own), parameters(namespace)
-    cohort = run_cohort(values.source, **values.model_dump(include={*CohortOptions.model_fields}))
-    if reason := misfit(fits, cohort.outcome.kind):
-        raise InputError(f"This notebook does not fit {cohort.name}. {reason}")
+    """`prepare`, then load the cohort and say what it holds."""
+    results, cohort = prepare(namespace, fits, own), cohort_of(namespace)
     say(
         "Cohort **{name}**: {outcome} of {patients} patients, {mirnas:,} miRNAs.",
         name=cohort.name,
@@ -80,6 +86,18 @@ def start(
         mirnas=cohort.expression.shape[1],
     )
     return cohort, results
+
+
+def cohort_options(namespace: dict[str, Any]) -> dict[str, Any]:
+    return parameters(namespace).model_dump(include={*CohortOptions.model_fields})
+
+
+def cohort_of(namespace: dict[str, Any]) -> Cohort:
+    """The cohort that the parameters name, if the notebook fits its outcome."""
+    cohort = run_cohort(parameters(namespace).source, **cohort_options(namespace))
+    if reason := misfit(_fits, cohort.outcome.kind):
+        raise InputError(f"This notebook does not fit {cohort.name}. {reason}")
+    return cohort
 
 
 def run_methods(namespace: dict[str, Any]) -> dict[str, Any]:
@@ -93,6 +111,22 @@ def run_methods(namespace: dict[str, Any]) -> dict[str, Any]:
 def default_selector(namespace: dict[str, Any]) -> Any:
     """The run's own unfitted selector, the same in every notebook."""
     return next(iter(run_methods(namespace).values()))
+
+
+def paper_selector(namespace: dict[str, Any]) -> Any:
+    """The second paper's protocol, unfitted. A run sees at most 100 samples, to keep it quick."""
+    from mirlib.selection.moga import MOGASelector
+
+    values = parameters(namespace)
+    settings = values.model_dump(include={"n_runs", "population", "generations"})
+    return MOGASelector(protocol="paper", **settings, subsample=100, random_state=values.seed)
+
+
+def halves(cohort: Cohort, seed: int) -> tuple[Cohort, Cohort]:
+    """The training and the test half, the same in every notebook."""
+    strata = cohort.outcome.strata
+    train, test = half_split(strata, cohort.patients, seed, cohort.samples.get("tissue"))
+    return cohort.take(train), cohort.take(test)
 
 
 def labelled(cohort: Cohort) -> pd.DataFrame:

@@ -35,12 +35,12 @@ def refuse_misspelt(names: Iterable[str], remedy: str = "") -> None:
 
 
 def declared_kinds(sources: Iterable[str]) -> tuple[str, ...]:
-    """The `fits` of the cells' call of `lesson.start`. Without one, every kind."""
+    """The `fits` of the cells' `lesson.start` or `lesson.prepare`. Without one, every kind."""
     for source in sources:
         with suppress(SyntaxError):  # a cell of IPython's own syntax
             for node in ast.walk(ast.parse(source)):
                 match node:
-                    case ast.Call(ast.Attribute(ast.Name("lesson"), "start") | ast.Name("start")):
+                    case ast.Call(ast.Attribute(ast.Name("lesson"), "start" | "prepare")):
                         named = [word.value for word in node.keywords if word.arg == "fits"]
                         for fits in [*named, *node.args[1:2]]:
                             return _kinds(ast.literal_eval(fits))
