@@ -4,6 +4,8 @@ Arguments choose notebooks by number. Notebook 12 needs its downloads, and runs 
 """
 
 import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 
@@ -14,6 +16,6 @@ from mirlib.report.terminal import watching
 
 if __name__ == "__main__":
     notebooks = NotebookSet.of(only=sys.argv[1:]).notebooks
-    with watching(len(notebooks)) as watch:
-        for name, executed in execute(notebooks, {}, lanes=2, watch=watch).items():
+    with watching(len(notebooks)) as watch, TemporaryDirectory() as inputs:
+        for name, executed in execute(notebooks, {}, 2, watch, Path(inputs)).items():
             write_whole(NOTEBOOKS / f"{name}.ipynb", f"{nbformat.writes(executed)}\n".encode())
