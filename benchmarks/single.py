@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 from benchmarks.timing import comparison, timed
 from mirlib import load_cohort, loo_calls
 from mirlib.downloads import fetch
-from mirlib.papers.single.jury import papers_jury
+from mirlib.papers.single.voters import voters_from_all_samples
 
 PEER_MIRNAS = 5
 
@@ -81,8 +81,8 @@ def rule_rows():
 
 def classifier_rows():
     for name in ("melanoma", "blood-lung"):
-        jury = papers_jury(load_cohort(name))
-        X, y = jury.levels("SVM").to_numpy(), jury.cohort.is_cancer.to_numpy(bool)
+        voters = voters_from_all_samples(load_cohort(name))
+        X, y = voters.levels("SVM").to_numpy(), voters.cohort.is_cancer.to_numpy(bool)
         models = {"svm": ("SVM", SVC(C=1, gamma=1)), "knn": ("kNN", KNeighborsClassifier(3))}
         for method, (label, model) in models.items():
             ours, seconds = timed(partial(loo_calls, X, y, method, k=3), repeats=3)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -78,6 +79,8 @@ def start(
 ) -> tuple[Cohort, Results]:
     """`prepare`, then load the cohort and say what it holds."""
     results, cohort = prepare(namespace, fits, own), cohort_of(namespace)
+    if cohort.outcome.kind == "two classes":
+        results = replace(results, classes=cohort.classes.names)
     say(
         "Cohort **{name}**: {outcome} of {patients} patients, {mirnas:,} miRNAs.",
         name=cohort.name,

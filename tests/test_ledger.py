@@ -23,10 +23,10 @@ from mirlib.papers.ledger.verdicts import (
     UNTESTED,
     Claim,
     above,
-    judge,
     side_by_side,
     tally,
     verdict,
+    verdict_table,
     within,
 )
 from mirlib.parameters import checked
@@ -44,8 +44,8 @@ def series(values):
 
 
 def in_order(claims, figures, order=PAPERS_ORDER):
-    judged = judge(claims, figures, "cohort")
-    return judged[judged["order"] == order].set_index("claim")
+    evidence = verdict_table(claims, figures, "cohort")
+    return evidence[evidence["order"] == order].set_index("claim")
 
 
 @pytest.mark.parametrize(
@@ -79,11 +79,11 @@ def test_the_ledger_sets_both_orders_side_by_side():
         Claim("f", "impossible", "7", None),
         Claim("g", "unmeasured", "1", above(0)),
     ]
-    judged = judge(claims, figures, "made up").assign(paper="first")
-    ledger = side_by_side(judged)
+    evidence = verdict_table(claims, figures, "made up").assign(paper="first")
+    ledger = side_by_side(evidence)
     assert list(ledger["verdict"]) == [NOISE_TOO, UNTESTED, UNTESTED]
     assert list(ledger.iloc[0, -4:]) == [0.9, NOISE_TOO, 0.8, HOLDS]
-    assert tally(judged).to_numpy().tolist() == [[0, 1, 0, 2], [1, 0, 0, 2]]
+    assert tally(evidence).to_numpy().tolist() == [[0, 1, 0, 2], [1, 0, 0, 2]]
 
 
 def test_the_first_papers_figures_on_melanoma(mirror):
@@ -131,10 +131,10 @@ def test_only_the_papers_order_lets_the_test_labels_into_the_filter():
 def test_the_second_papers_claims_are_all_measured():
     search = second_paper.papers_search(n_runs=2, population=10, generations=3)
     splits = second_paper.measure(simulate(12, 16, 30, effect=4), search, [0])
-    judged = in_order(second_paper.CLAIMS, splits, LEAK_FREE)
-    assert judged["ours"].notna().all()
-    assert judged.at["Test AUC", "verdict"] == HOLDS
-    assert (judged["verdict"] == UNTESTED).sum() == 1
+    evidence = in_order(second_paper.CLAIMS, splits, LEAK_FREE)
+    assert evidence["ours"].notna().all()
+    assert evidence.at["Test AUC", "verdict"] == HOLDS
+    assert (evidence["verdict"] == UNTESTED).sum() == 1
     aucs = second_paper.by_selector(splits)
     lead = aucs["MOGA"] - aucs.drop(columns="MOGA").max(axis=1)
     np.testing.assert_allclose(splits["lead_auc"][:2], lead)
@@ -146,17 +146,17 @@ def test_a_search_without_markers_does_not_lead_in_specificity(monkeypatch):
     monkeypatch.setattr("mirlib.selection.paper.PaperSearch.consensus", lambda *_: nothing)
     search = second_paper.papers_search(n_runs=1, population=4, generations=0)
     splits = second_paper.measure(simulate(8, 8, 12), search, [0])
-    judged = in_order(second_paper.CLAIMS, splits)["verdict"]
+    evidence = in_order(second_paper.CLAIMS, splits)["verdict"]
     assert (splits["specificity MOGA"] == 1).all()
-    assert set(judged.filter(regex="leads every|Change in AUC")) == {FAILS}
+    assert set(evidence.filter(regex="leads every|Change in AUC")) == {FAILS}
 
 
 def test_named_markers_are_found_under_old_names_and_may_be_absent():
     made = simulate(n_mirnas=2, n_markers=2)
     names = {"sim-marker-1": "hsa-miR-338", "sim-marker-2": "hsa-miR-195"}  # down, and up
     cohort = replace(made, expression=made.expression.rename(columns=names))
-    judged = in_order(named_markers.DIRECTION_CLAIMS, named_markers.direction_figures(cohort))
-    assert list(judged["verdict"]) == [HOLDS, UNTESTED, UNTESTED, FAILS]
+    evidence = in_order(named_markers.DIRECTION_CLAIMS, named_markers.direction_figures(cohort))
+    assert list(evidence["verdict"]) == [HOLDS, UNTESTED, UNTESTED, FAILS]
 
 
 def test_the_ranks_of_pathways_in_cancer(mirror):

@@ -22,9 +22,14 @@ from mirlib import (
 from mirlib.figures.single import one_mirna, vote_map
 from mirlib.papers.single.calls import METHODS
 from mirlib.papers.single.estimators import best_threshold
-from mirlib.papers.single.jury import at_most, choose_jury, on_unseen_patients, papers_jury
 from mirlib.papers.single.rules import RULES
 from mirlib.papers.single.tables import by_mirna, by_sample, support
+from mirlib.papers.single.voters import (
+    choose_voters,
+    even_subsample,
+    on_unseen_patients,
+    voters_from_all_samples,
+)
 from mirlib.reading.simulated import planted_markers, simulate
 
 CLASSIFIERS = [Method1Classifier, Method2Classifier, Method3Classifier]
@@ -168,7 +173,10 @@ def test_bad_input_is_named(change, message):
 )
 def test_melanoma_reference_values(mirror, name, cancer_right, normal_right):
     melanoma = load_cohort("melanoma")
-    votes, y = papers_jury(melanoma, 51, linear=True).votes(name).to_numpy(), melanoma.is_cancer
+    votes, y = (
+        voters_from_all_samples(melanoma, 51, linear=True).votes(name).to_numpy(),
+        melanoma.is_cancer,
+    )
     assert (votes[y].size, votes[~y].size) == (1785, 1122)
     assert ((votes[y] == 1).sum(), (votes[~y] == 0).sum()) == (cancer_right, normal_right)
 
@@ -176,7 +184,7 @@ def test_melanoma_reference_values(mirror, name, cancer_right, normal_right):
 @pytest.mark.parametrize("missing", [0, 0.25])
 def test_each_fold_asks_the_t_tests_best_without_its_patient(missing):
     cohort = simulate(12, 14, 40, n_pairs=6, missing=missing)
-    X, y, asked = cohort.expression, cohort.is_cancer, choose_jury(cohort, 8).asked
+    X, y, asked = cohort.expression, cohort.is_cancer, choose_voters(cohort, 8).asked
     for sample, patient in cohort.patients.items():
         train = cohort.patients != patient
         p = ttest_ind(X[train & y], X[train & ~y], nan_policy="omit").pvalue
@@ -187,16 +195,16 @@ def test_each_fold_asks_the_t_tests_best_without_its_patient(missing):
 def test_constant_mirnas_are_never_chosen():
     cohort = simulate(5, 5, 6, 0)
     cohort.expression.iloc[:, 2:] = 0.1
-    assert list(choose_jury(cohort).asked) == list(cohort.expression)[:2]
+    assert list(choose_voters(cohort).asked) == list(cohort.expression)[:2]
     cohort.expression.iloc[:, :] = 0.1
-    assert "No miRNA both varies" in choose_jury(cohort).problem
+    assert "No miRNA both varies" in choose_voters(cohort).problem
 
 
 def test_choosing_on_all_samples_finds_signal_in_noise_and_choosing_in_folds_does_not():
     cohorts = [simulate(22, 35, 866, 0, seed) for seed in range(8)]
     leaky, honest = (
         np.mean([choose(noise, 51).scores("Method 1")["mcc"] for noise in cohorts])
-        for choose in (papers_jury, choose_jury)
+        for choose in (voters_from_all_samples, choose_voters)
     )
     assert 0.15 < leaky < 0.25
     assert abs(honest) < 0.04
@@ -204,18 +212,18 @@ def test_choosing_on_all_samples_finds_signal_in_noise_and_choosing_in_folds_doe
 
 def test_method3_admits_noise_of_either_class():
     noise = simulate(22, 35, 866, 0)
-    figures = support({"noise": papers_jury(noise, 866).votes("Method 3")}, noise.is_cancer)
+    figures = support({"noise": voters_from_all_samples(noise, 866).votes("Method 3")}, noise)
     np.testing.assert_allclose(figures, 100 * (1 - 1 / 35), atol=1)
 
 
 def test_f_points_the_wrong_way_for_21_of_lungs_top_50():
-    assert papers_jury(load_cohort("lung"), 50).directions()["wrong_way"].sum() == 21
+    assert voters_from_all_samples(load_cohort("lung"), 50).directions()["wrong_way"].sum() == 21
 
 
 def test_a_fixed_list_and_its_tables_skip_gaps():
     cohort = simulate(missing=0.1)
     markers, y = planted_markers(cohort), cohort.is_cancer
-    fixed = choose_jury(cohort, mirnas=[name.upper() for name in markers])
+    fixed = choose_voters(cohort, mirnas=[name.upper() for name in markers])
     votes = fixed.votes("Method 2")
     pd.testing.assert_frame_equal(votes.isna(), cohort.expression[markers].isna())
     calls = votes.stack().dropna()
@@ -228,17 +236,17 @@ def test_a_fixed_list_and_its_tables_skip_gaps():
     assert last["share"] == last["say_cancer"] / last["asked"]
     assert (by_mirna(votes, y)[["sensitivity", "specificity"]] > 0.65).all(axis=None)
     with pytest.raises(InputError, match="Similar names: sim-marker"):
-        choose_jury(cohort, mirnas=["sim-marker1"])
+        choose_voters(cohort, mirnas=["sim-marker1"])
 
 
 def test_a_tiny_cohort_is_explained():
-    assert "has 2 normal sample(s)" in choose_jury(simulate(2, 9)).problem
-    assert not choose_jury(simulate(3, 3)).problem
+    assert "has 2 normal sample(s)" in choose_voters(simulate(2, 9)).problem
+    assert not choose_voters(simulate(3, 3)).problem
 
 
 def test_a_subsample_keeps_the_small_class():
-    assert (~at_most(simulate(10, 200), 40).is_cancer).sum() == 10
-    assert len(at_most(simulate(10, 20), 40)) == 30
+    assert (~even_subsample(simulate(10, 200), 40).is_cancer).sum() == 10
+    assert len(even_subsample(simulate(10, 20), 40)) == 30
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
@@ -268,7 +276,7 @@ def test_no_threshold_is_better(counts):
 
 def test_method3_fails_at_one_half_but_not_at_its_learned_threshold():
     lung = load_cohort("lung")
-    shares = choose_jury(lung).votes("Method 3").mean(axis=1)
+    shares = choose_voters(lung).votes("Method 3").mean(axis=1)
     assert (shares[~lung.is_cancer] <= 0.5).mean() < 0.1
     with workers(1):
         assert on_unseen_patients(Method3Classifier(), lung).at["specificity", "estimate"] > 0.8
@@ -276,11 +284,11 @@ def test_method3_fails_at_one_half_but_not_at_its_learned_threshold():
 
 def test_figures_show_every_vote_and_where_the_rule_says_cancer():
     cohort = simulate(400, 600, 30)
-    jury = choose_jury(cohort, 10)
-    votes = jury.votes("midpoint")
-    heat_maps = vote_map(votes, cohort.is_cancer).axes[:2]
+    voters = choose_voters(cohort, 10)
+    votes = voters.votes("midpoint")
+    heat_maps = vote_map(votes, cohort).axes[:2]
     assert [axes.images[0].get_array().count() for axes in heat_maps] == [4000, 6000]
-    values, regions = jury.regions("sim-marker-2", "midpoint")
+    values, regions = voters.regions("sim-marker-2", "midpoint")
     middle = values.groupby(cohort.is_cancer).mean().mean()
     np.testing.assert_array_equal(regions["midpoint"], regions.index > middle)
-    assert "sim-marker-2" in one_mirna(values, regions, cohort.is_cancer).axes[0].get_xlabel()
+    assert "sim-marker-2" in one_mirna(values, regions, cohort).axes[0].get_xlabel()

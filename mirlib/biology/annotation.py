@@ -22,6 +22,10 @@ TABLE_IV = [
     *("enriched_pathways", "enriched_pathways_p"),
     *("cancers", "cancers_p", "up_in", "down_in", "agree", "disagree"),
 ]
+NOT_VERSUS_NORMAL = (
+    "The evidence from cancers compares tumours with healthy tissue, which this study does not. "
+    "It cannot confirm or contradict these markers, so no directions are compared."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +38,7 @@ class Annotation:
     targets: pd.DataFrame  # a row for each miRNA and target gene
     cancers: pd.DataFrame  # a row for each name and TCGA project
     reports: pd.DataFrame | None  # miRCancer's, if asked for
-    notices: list[str]  # terms of the sources used
+    notices: list[str]  # terms of the sources used, and what does not apply
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {name: item for name, item in vars(self).items() if isinstance(item, pd.DataFrame)}
@@ -49,20 +53,25 @@ def annotate(
     release: str | None = None,
     fold_changes: pd.Series | None = None,
     own_projects: Collection[str] = (),
+    versus_normal: bool = True,
     seed: int = 0,
 ) -> Annotation:
     """Targets, cancers and pathways of `names`, which come from the miRBase `release` if given.
 
     `fold_changes` holds the names' log2 fold changes in the user's cohort, and `own_projects` the
-    TCGA projects that share patients with it, which are then left out of every count.
+    TCGA projects that share patients with it, which are then left out of every count. Unless
+    the changes are of cancer `versus_normal`, they are not compared with those in cancers.
     """
     collection, database = load_pathways(pathways), load_targets(targets)
     resolved = resolve_names([names] if isinstance(names, str) else names, release)
     directions = {} if fold_changes is None else cancers.directions(fold_changes).to_dict()
     tested = enrichment(resolved["mirna"], database, collection, seed)
-    by_project = cancers.cancer_table(resolved, directions, own_projects)
-    published = reports.report_table(resolved, directions) if mircancer else None
-    markers = _table_iv(resolved, directions, database, tested, by_project, own_projects)
+    comparable = directions if versus_normal else {}
+    by_project = cancers.cancer_table(resolved, comparable, own_projects)
+    published = reports.report_table(resolved, comparable) if mircancer else None
+    markers = _table_iv(resolved, comparable, database, tested, by_project, own_projects)
+    markers["direction"] = markers["name"].map(directions)
+    notices = [sets.notice for sets in (database, collection) if sets.notice]
     sources = ["miRBase 22", database.source, collection.source, cancers.SOURCE]
     if published is not None:
         markers = markers.join(_published(resolved, published, database))
@@ -75,8 +84,18 @@ def annotate(
         targets=_target_genes(resolved, database),
         cancers=by_project,
         reports=published,
-        notices=[sets.notice for sets in (database, collection) if sets.notice],
+        notices=notices if versus_normal else [*notices, NOT_VERSUS_NORMAL],
     )
+
+
+def context_in(cohort: Cohort, names: Iterable[str]) -> dict[str, Any]:
+    """What `cohort` says of `names`, as keywords of `annotate`."""
+    has_two = cohort.outcome.kind == "two classes"
+    return {
+        "fold_changes": fold_changes_of(names, cohort) if has_two else None,
+        "own_projects": cancers.tcga_projects(cohort.expression.index),
+        "versus_normal": has_two and cohort.classes.versus_normal,
+    }
 
 
 def fold_changes_of(names: Iterable[str], cohort: Cohort) -> pd.Series:
@@ -123,7 +142,7 @@ def _cancers(projects: pd.DataFrame, directed: bool) -> dict[str, Any]:
 
 def _published(resolved: pd.DataFrame, published: pd.DataFrame, targets: GeneSets) -> pd.DataFrame:
     """Peers are miRNAs that TCGA detects: one that no tissue expresses has no reports either."""
-    counts = reports.reports()["mirna"].value_counts()
+    counts = reports.published_reports()["mirna"].value_counts()
     everyone = counts.reindex(cancers.cancer_counts().index, fill_value=0)
     agreeing = published["agrees"].map({"yes": 1.0, "no": 0.0})
     shares = agreeing.groupby([published["name"], published["mirna"]]).mean().to_dict()

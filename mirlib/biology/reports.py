@@ -15,7 +15,7 @@ SOURCE = "miRCancer, June 2020"
 
 
 @cache
-def reports() -> pd.DataFrame:
+def published_reports() -> pd.DataFrame:
     """Reports `up` and `down`, by `mirna` and `cancer`. One without an arm counts for both arms."""
     file = fetch("miRCancerJune2020.txt")
     table = pd.read_csv(file, sep="\t", encoding="latin-1", quoting=csv.QUOTE_NONE)
@@ -35,7 +35,7 @@ def reports() -> pd.DataFrame:
 
 def report_table(names: pd.DataFrame, cohort_directions: Mapping[str, str]) -> pd.DataFrame:
     """A row for each candidate arm and cancer, with the direction that most reports give."""
-    table = names[["name", "mirna"]].dropna().astype(str).merge(reports())
+    table = names[["name", "mirna"]].dropna().astype(str).merge(published_reports())
     order = np.lexsort((-table["up"] - table["down"], pd.factorize(table["mirna"])[0]))
     table = table.iloc[order].reset_index(drop=True)
     direction = directions(table["up"] - table["down"]).fillna("split")

@@ -49,8 +49,7 @@ def annotate(
 
 def _subject(typed: list[str], source: str | None, options: dict[str, Any]) -> dict[str, Any]:
     """The names, and what their cohort or panel says about them."""
-    from mirlib.biology.annotation import fold_changes_of
-    from mirlib.biology.cancers import tcga_projects
+    from mirlib.biology.annotation import context_in
     from mirlib.panel.model import Panel
     from mirlib.reading.load import load_cohort
 
@@ -61,13 +60,12 @@ def _subject(typed: list[str], source: str | None, options: dict[str, Any]) -> d
     if not names or (options and not source):
         raise InputError("Cohort options need --cohort SOURCE." if names else "Name a miRNA.")
     if source:
-        cohort = load_cohort(source, **options)
-        changes, own = fold_changes_of(names, cohort), tcga_projects(cohort.expression.index)
-    elif panels:
-        changes, own = panels[0].fold_changes(), panels[0].origin.tcga_projects
-    else:
+        return {"names": names, **context_in(load_cohort(source, **options), names)}
+    if not panels:
         return {"names": names}
-    return {"names": names, "fold_changes": changes, "own_projects": own}
+    origin = panels[0].origin
+    context = {"own_projects": origin.tcga_projects, "versus_normal": origin.versus_normal}
+    return {"names": names, "fold_changes": panels[0].fold_changes(), **context}
 
 
 def _save(found: "Annotation", out: Path, settings: dict[str, Any]) -> None:

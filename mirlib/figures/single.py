@@ -8,7 +8,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from mirlib.figures.theme import INK, MUTED, NEGATIVE, POSITIVE, SERIES, WIDTH, shorten
+from mirlib.cohort import Cohort
+from mirlib.figures.theme import INK, MUTED, NEGATIVE, POSITIVE, SERIES, WIDTH, level_name, shorten
 
 MOST_ROWS = 50  # of the heat map, so that each name can be read
 UNASKED = "#EEEEEE"
@@ -16,13 +17,14 @@ SHAPES = "osD^v<>P"
 
 
 def one_mirna(
-    values: pd.Series, regions: pd.DataFrame, is_cancer: pd.Series, linear: bool = False
+    values: pd.Series, regions: pd.DataFrame, cohort: Cohort, linear: bool = False
 ) -> Figure:
-    """Both classes' levels of one miRNA, above the stretches where each rule says cancer."""
-    rows = ["normal samples", "cancer samples", *regions]
+    """Both classes' levels of one miRNA, above the stretches where each rule makes each call."""
+    y, names = cohort.outcome.y, cohort.classes.names
+    rows = [*(f"{name} samples" for name in shorten(names)), *regions]
     figure, axes = plt.subplots(figsize=(WIDTH, 1.0 + 0.45 * len(rows)))
     rng = np.random.default_rng(0)
-    for row, (part, colour) in enumerate([(~is_cancer, NEGATIVE), (is_cancer, POSITIVE)]):
+    for row, (part, colour) in enumerate([(~y, NEGATIVE), (y, POSITIVE)]):
         jitter = rng.uniform(-0.3, 0.3, part.sum())
         axes.scatter(values[part], row + jitter, s=14, color=colour, alpha=0.6, linewidths=0)
     for row, name in enumerate(regions, start=2):
@@ -30,28 +32,28 @@ def one_mirna(
         axes.fill_between(*band, color=NEGATIVE, linewidth=0)
         axes.fill_between(*band, where=says, color=POSITIVE, linewidth=0)
     axes.set_yticks(range(len(rows)), rows)
-    level = "level" if linear else "log2 level"
+    level = "level" if linear else level_name(cohort)
     axes.set(xlabel=f"{level} of {shorten([values.name])[0]}", ylim=(len(rows) - 0.5, -0.5))
-    _key(figure, {"says normal": NEGATIVE, "says cancer": POSITIVE})
+    _key(figure, {f"says {names[0]}": NEGATIVE, f"says {names[1]}": POSITIVE})
     return figure
 
 
-def vote_map(votes: pd.DataFrame, is_cancer: pd.Series) -> Figure:
+def vote_map(votes: pd.DataFrame, cohort: Cohort) -> Figure:
     """A heat map of the most often asked miRNAs' votes, above each sample's share of all votes."""
-    share = votes.mean(axis=1)
+    share, y, names = votes.mean(axis=1), cohort.outcome.y, shorten(cohort.classes.names)
     often = votes.count().sort_values(ascending=False, kind="stable").index[:MOST_ROWS]
     heights = [0.4 + 0.125 * len(often), 1.2]
-    widths = np.clip([1 - is_cancer.mean(), is_cancer.mean()], 0.2, 0.8)
+    widths = np.clip([1 - y.mean(), y.mean()], 0.2, 0.8)
     layout = {"height_ratios": heights, "width_ratios": widths}
     size = (WIDTH, sum(heights) + 1)
     figure, axes = plt.subplots(2, 2, figsize=size, sharex="col", sharey="row", gridspec_kw=layout)
-    for column, (name, part) in enumerate({"normal": ~is_cancer, "cancer": is_cancer}.items()):
+    for column, (name, part) in enumerate(zip(names, (~y, y), strict=True)):
         order = share[part].sort_values(kind="stable").index
         _class_votes(axes[0, column], axes[1, column], votes.loc[order, often], share[order])
         axes[0, column].set_title(f"{part.sum():,} {name} samples")
     axes[0, 0].set_yticks(range(len(often)), shorten(often), fontsize=7)
-    axes[1, 0].set_ylabel("share that\nsays cancer")
-    _key(figure, {"says normal": NEGATIVE, "says cancer": POSITIVE, "not asked": UNASKED})
+    axes[1, 0].set_ylabel(f"share that\nsays {names[1]}")
+    _key(figure, {f"says {names[0]}": NEGATIVE, f"says {names[1]}": POSITIVE, "not asked": UNASKED})
     return figure
 
 

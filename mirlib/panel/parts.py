@@ -132,6 +132,7 @@ class Origin(Part):
     search: dict[str, Any]
     mirlib: str
     demonstration: bool
+    versus_normal: bool = True  # whether its classes are healthy tissue and cancer
 
     @classmethod
     def of(cls, selector: Any, cohort: Cohort, demonstration: bool) -> Self:
@@ -149,4 +150,5 @@ class Origin(Part):
             },
             mirlib=__version__,
             demonstration=demonstration,
+            versus_normal=getattr(cohort.outcome, "versus_normal", False),
         )

@@ -1,5 +1,6 @@
 """Show a table, figure or sentence in a notebook, and keep it in the run's folder."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -12,6 +13,7 @@ from matplotlib.figure import Figure
 
 from mirlib.paths import write_whole
 from mirlib.report.text import csv_text, fill
+from mirlib.splits import NORMAL_AND_CANCER
 
 
 def say(template: str, /, **values: Any) -> None:
@@ -39,12 +41,18 @@ class Results:
     """A run's folder. With no folder, things are only shown."""
 
     folder: Path | None
+    classes: Sequence[str] = NORMAL_AND_CANCER  # the names of the two
 
-    def table(self, name: str, table: pd.DataFrame, rows: int = 20) -> None:
-        """Keep all of `table` as tables/NAME.csv, and show its first `rows` (none if 0)."""
+    def table(
+        self, name: str, table: pd.DataFrame, rows: int = 20, hide: Sequence[str] = ()
+    ) -> None:
+        """Keep all of `table` as tables/NAME.csv, and show its first `rows` (none if 0).
+
+        The file's columns keep their fixed names, such as `say_cancer`; the page has the classes'.
+        """
         self.write(f"tables/{name}.csv", csv_text(table, _has_labels(table)).encode())
         if rows:
-            show(table, rows)
+            show(table.drop(columns=list(hide)).rename(columns=self._heading), rows)
 
     def figure(self, name: str, figure: Figure, alt: str = "") -> None:
         """Keep `figure` as figures/NAME.png, and show it. `alt` says what it shows, in words."""
@@ -63,6 +71,10 @@ class Results:
         """Write a file whole or not at all."""
         if self.folder is not None:
             write_whole(self.folder / name, content)
+
+    def _heading(self, column: Any) -> str:
+        own = dict(zip(NORMAL_AND_CANCER, self.classes, strict=True))
+        return "_".join(own.get(word, word) for word in str(column).split("_"))
 
 
 def _has_labels(table: pd.DataFrame) -> bool:

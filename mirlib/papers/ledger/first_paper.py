@@ -21,8 +21,8 @@ from mirlib.papers.ledger.verdicts import (
     within,
 )
 from mirlib.papers.single.estimators import Method1Classifier
-from mirlib.papers.single.jury import NEIGHBOURS, Jury, choose_jury, papers_jury
 from mirlib.papers.single.tables import MEASURES, pooled, support
+from mirlib.papers.single.voters import NEIGHBOURS, Voters, choose_voters, voters_from_all_samples
 from mirlib.parallel import parallel_map
 from mirlib.selection.rivals import LassoPathSelector, SNRSelector
 from mirlib.validation.nested import nested_validation
@@ -102,8 +102,8 @@ def healthy_control(melanoma: Cohort, blood: Cohort, seed: int = 0) -> pd.DataFr
 
     `blood` holds `melanoma` and the same series' other controls.
     """
-    own = pd.Series(blood.expression.index.isin(melanoma.expression.index), blood.is_cancer.index)
-    healthy = replace(blood, outcome=Classes.of(~own)).take(~blood.is_cancer)
+    own = blood.expression.index.to_series().isin(melanoma.expression.index)
+    healthy = replace(blood, outcome=Classes.of(~own)).take(~blood.outcome.y)
     pairs = {"melanoma patients": melanoma, "other healthy people": healthy}
     selectors: dict[str, Any] = {
         "five by SNR": SNRSelector(5),
@@ -125,17 +125,21 @@ def _on_noise(cohort: Cohort, n_mirnas: int, seed: int) -> pd.DataFrame:
 def _both_orders(
     cohort: Cohort, n: int, mirnas: Sequence[str] | None, linear: bool
 ) -> pd.DataFrame:
-    listed = choose_jury(cohort, n, mirnas, linear) if mirnas else papers_jury(cohort, n, linear)
-    juries = {PAPERS_ORDER: listed, LEAK_FREE: choose_jury(cohort, n, linear=linear)}
-    return pd.DataFrame({"order": order, **_figures(jury)} for order, jury in juries.items())
+    listed = (
+        choose_voters(cohort, n, mirnas, linear)
+        if mirnas
+        else voters_from_all_samples(cohort, n, linear)
+    )
+    by_order = {PAPERS_ORDER: listed, LEAK_FREE: choose_voters(cohort, n, linear=linear)}
+    return pd.DataFrame({"order": order, **_figures(voters)} for order, voters in by_order.items())
 
 
-def _figures(jury: Jury) -> dict[str, float]:
-    if jury.problem:
-        raise InputError(f"{jury.cohort.name}: {jury.problem}")
+def _figures(voters: Voters) -> dict[str, float]:
+    if voters.problem:
+        raise InputError(f"{voters.cohort.name}: {voters.problem}")
     names = [*METHODS, "Method 3", "fold change", "midpoint", *OPPONENTS]
-    votes, y = {name: jury.votes(name) for name in names}, jury.cohort.is_cancer
-    scores, percent = pooled(votes, y), support(votes, y)
+    votes = {name: voters.votes(name) for name in names}
+    scores, percent = pooled(votes, voters.cohort), support(votes, voters.cohort)
     weaker = scores.loc[METHODS, MEASURES].min()
     method3, fold = percent.loc[["Method 3", "fold change"], "cancer_samples"]
     return {

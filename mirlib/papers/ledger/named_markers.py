@@ -10,6 +10,7 @@ from mirlib.biology.chance import peers
 from mirlib.biology.enrichment import p_values
 from mirlib.biology.gene_sets import GeneSets
 from mirlib.cohort import Cohort
+from mirlib.features.differential import FOLD_CHANGE, mirna_table
 from mirlib.names.matching import counterparts
 from mirlib.papers.ledger.verdicts import NOISE, ORDERS, REAL, Claim, within
 
@@ -42,15 +43,13 @@ OUT_OF_REACH = [
 
 def directions(cohort: Cohort) -> pd.DataFrame:
     """Each named marker that the cohort measures: its change in tumours, and Welch's t-test."""
-    columns, rows = counterparts(NAMED.values(), cohort.expression), {}
-    for name, arm in NAMED.items():
-        if arm in columns:
-            levels = cohort.expression[columns[arm]]
-            cancer, normal = levels[cohort.is_cancer].dropna(), levels[~cohort.is_cancer].dropna()
-            test = ttest_ind(cancer, normal, equal_var=False)
-            rows[name] = [columns[arm], cancer.mean() - normal.mean(), test.statistic, test.pvalue]
-    headings = ["measured_as", "log2_fold_change", "t", "p_value"]
-    return pd.DataFrame.from_dict(rows, orient="index", columns=headings).rename_axis("marker")
+    columns = counterparts(NAMED.values(), cohort.expression)
+    measured = {name: columns[arm] for name, arm in NAMED.items() if arm in columns}
+    levels, y = cohort.expression[list(measured.values())], cohort.outcome.y
+    test = ttest_ind(levels[y], levels[~y], equal_var=False, nan_policy="omit")
+    table = mirna_table(cohort).loc[levels.columns, FOLD_CHANGE].reset_index(names="measured_as")
+    table = table.assign(t=test.statistic, p_value=test.pvalue)
+    return table.set_axis(pd.Index(measured, name="marker"))
 
 
 def direction_figures(cohort: Cohort) -> pd.DataFrame:

@@ -100,12 +100,12 @@ def by_selector(figures: pd.DataFrame, measure: str = "auc") -> pd.DataFrame:
 def _trial(cohort: Cohort, search: MOGASelector, trial: tuple[str, str, int]) -> dict[str, Any]:
     data, order, seed = trial
     cohort = noise_like(cohort, seed) if data == NOISE else cohort
-    halves = half_split(cohort.is_cancer, cohort.patients, seed, cohort.samples.get("tissue"))
+    halves = half_split(cohort.outcome.y, cohort.patients, seed, cohort.samples.get("tissue"))
     ready, share = filtered(cohort, np.arange(len(cohort)) if order == PAPERS_ORDER else halves[0])
     train, test = map(ready.take, halves)
     found = fit_cohort(clone(search).set_params(random_state=seed), train)
     row = {"data": data, "order": order, "seed": seed, "filtered": share}
-    row |= _panel(found, cohort.take(halves[0])) | _contest(found, train, test, seed)
+    row |= _panel(found, cohort.take(halves[0])) | _against_rivals(found, train, test, seed)
     return row | _stability(found, train, test, seed) if data == REAL else row
 
 
@@ -122,7 +122,9 @@ def _panel(found: MOGASelector, train: Cohort) -> dict[str, Any]:
     }
 
 
-def _contest(found: MOGASelector, train: Cohort, test: Cohort, seed: int) -> dict[str, float]:
+def _against_rivals(
+    found: MOGASelector, train: Cohort, test: Cohort, seed: int
+) -> dict[str, float]:
     """Table II. With no marker the rankers take five, and the search has no lead to measure."""
     unfitted = rivals(len(found.markers_) or 5, seed)
     fitted = {SEARCH: found} | {name: fit_cohort(unfitted[name], train) for name in RIVALS}
@@ -154,5 +156,5 @@ def _strict_p(model: Any, train: Cohort, test: Cohort, seed: int) -> float:
 
 def _scores(model: Any, test: Cohort) -> dict[str, float]:
     scores = model.decision_function(test.expression)
-    auc = roc_auc_score(test.is_cancer, scores)
-    return call_metrics(test.is_cancer, scores > 0) | {"auc": auc, "size": len(model.markers_)}
+    auc = roc_auc_score(test.outcome.y, scores)
+    return call_metrics(test.outcome.y, scores > 0) | {"auc": auc, "size": len(model.markers_)}

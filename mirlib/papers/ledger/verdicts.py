@@ -61,7 +61,7 @@ def verdict(criterion: Criterion | None, real: pd.Series, noise: pd.Series) -> s
     return NOISE_TOO if criterion.met(noise).mean() >= NOISE_SHARE else HOLDS
 
 
-def judge(claims: Iterable[Claim], figures: pd.DataFrame, cohort: str) -> pd.DataFrame:
+def verdict_table(claims: Iterable[Claim], figures: pd.DataFrame, cohort: str) -> pd.DataFrame:
     """A row for each claim and order: the median figure, how often it passed, and the verdict."""
     orders = figures.groupby("order", sort=False)
     return pd.DataFrame(
@@ -73,24 +73,26 @@ def judge(claims: Iterable[Claim], figures: pd.DataFrame, cohort: str) -> pd.Dat
     )
 
 
-def side_by_side(judged: pd.DataFrame) -> pd.DataFrame:
+def side_by_side(evidence: pd.DataFrame) -> pd.DataFrame:
     """The ledger: a row for each claim and cohort, with both orders' figures and verdicts."""
     keys = ["paper", "claim", "cohort", "published", "criterion"]
-    first, second = (judged.loc[judged["order"] == o, [*keys, "ours", "verdict"]] for o in ORDERS)
+    first, second = (
+        evidence.loc[evidence["order"] == o, [*keys, "ours", "verdict"]] for o in ORDERS
+    )
     both = first.merge(second, on=keys, suffixes=("", "_leak_free"), validate="one_to_one")
     return both.iloc[np.argsort(pd.factorize(both["claim"])[0], kind="stable")].set_index("paper")
 
 
-def tally(judged: pd.DataFrame) -> pd.DataFrame:
+def tally(evidence: pd.DataFrame) -> pd.DataFrame:
     """How many of each paper's claims got each verdict, in each order."""
-    counts = judged.groupby(["paper", "order"], sort=False)["verdict"].value_counts()
-    rows = pd.MultiIndex.from_frame(judged[["paper", "order"]].drop_duplicates())
+    counts = evidence.groupby(["paper", "order"], sort=False)["verdict"].value_counts()
+    rows = pd.MultiIndex.from_frame(evidence[["paper", "order"]].drop_duplicates())
     return counts.unstack(fill_value=0).reindex(rows, columns=list(VERDICTS), fill_value=0)
 
 
 def noise_like(cohort: Cohort, seed: int) -> Cohort:
     """Random levels, with the cohort's numbers of normal samples, cancer samples and miRNAs."""
-    cancer = int(cohort.is_cancer.sum())
+    cancer = int(cohort.outcome.y.sum())
     return simulate(len(cohort) - cancer, cancer, cohort.expression.shape[1], 0, seed)
 
 

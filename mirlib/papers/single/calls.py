@@ -1,5 +1,7 @@
 """Every miRNA's call for every sample, learned without that sample's patient."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -8,7 +10,7 @@ from mirlib.papers.single.neighbours import knn_calls
 from mirlib.papers.single.rules import RULES, apply_rule
 from mirlib.papers.single.summary import ClassSummary, folds
 from mirlib.papers.single.svm import svm_calls
-from mirlib.splits import patient_codes, positive_mask
+from mirlib.splits import NORMAL_AND_CANCER, patient_codes, positive_mask
 
 METHODS = (*RULES, "knn", "svm")
 MOST_SVM_SAMPLES = 5_000  # two kernel matrices then take 400 MB
@@ -56,15 +58,20 @@ def left_out_calls(
 
 
 def can_call(u: np.ndarray, normal: ClassSummary, cancer: ClassSummary) -> np.ndarray:
-    """Where there is a value to judge, and 2 training values of each class to judge it by."""
+    """Where there is a value to verdict_table, and 2 training values of each class to judge it by."""
     return ~np.isnan(u) & (normal.count >= 2) & (cancer.count >= 2)
 
 
-def too_small(y: ArrayLike, groups: ArrayLike | None = None, both: bool = True) -> str:
-    """Why no patient can be left out, or "". Unless `both`, only the cancer class matters."""
+def too_small(
+    y: ArrayLike,
+    groups: ArrayLike | None = None,
+    both: bool = True,
+    names: Sequence[str] = NORMAL_AND_CANCER,
+) -> str:
+    """Why no patient can be left out, or "". Unless `both`, only the second class matters."""
     cancer = positive_mask(y)
     patients = patient_codes(groups, len(cancer))
-    for name, member in [("cancer", cancer), ("normal", ~cancer)][: 1 + both]:
+    for name, member in [(names[1], cancer), (names[0], ~cancer)][: 1 + both]:
         left = member.sum() - np.bincount(patients[member], minlength=1).max()
         if left < 2:
             return (

@@ -59,8 +59,8 @@ class ShareClassifier(TwoClassSelector):
 
     def share(self, X: ArrayLike) -> np.ndarray:
         """The share of each sample's miRNAs that say cancer; NaN if it has a value for none."""
-        judged = self._new_data(X)[:, self.panel_].T, self.normal_, self.cancer_
-        return _share(apply_rule(RULES[self.method], *judged).T, can_call(*judged).T)
+        seen = self._new_data(X)[:, self.panel_].T, self.normal_, self.cancer_
+        return _share(apply_rule(RULES[self.method], *seen).T, can_call(*seen).T)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """The share minus the threshold: above zero is cancer. A sample with no share gets 0."""

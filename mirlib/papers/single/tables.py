@@ -1,4 +1,7 @@
-"""The paper's tables, from votes: samples x miRNAs, 1 for cancer, 0 for normal, NaN if unasked."""
+"""The paper's tables, from votes: samples x miRNAs, 1 for a positive call, NaN if unasked.
+
+In the names of columns, `normal` is the first class and `cancer` the second.
+"""
 
 from collections.abc import Mapping
 
@@ -11,11 +14,11 @@ from mirlib.metrics import call_metrics
 MEASURES = ["sensitivity", "specificity", "f_score", "mcc"]
 
 
-def data_set(cohort: Cohort, asked: pd.DataFrame) -> pd.DataFrame:
+def table_1(cohort: Cohort, asked: pd.DataFrame) -> pd.DataFrame:
     """Table 1: the cohort's size, and how many of its miRNAs are asked."""
     row = {
-        "normal": (~cohort.is_cancer).sum(),
-        "cancer": cohort.is_cancer.sum(),
+        "normal": (~cohort.outcome.y).sum(),
+        "cancer": cohort.outcome.y.sum(),
         "mirnas": cohort.expression.shape[1],
         "asked_per_sample": asked.sum(axis=1).max(),
         "asked_in_any_fold": asked.shape[1],
@@ -23,21 +26,21 @@ def data_set(cohort: Cohort, asked: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame([row], pd.Index([cohort.name], name="cohort"))
 
 
-def pooled(votes: Mapping[str, pd.DataFrame], is_cancer: pd.Series) -> pd.DataFrame:
+def pooled(votes: Mapping[str, pd.DataFrame], cohort: Cohort) -> pd.DataFrame:
     """Sensitivity, specificity, the paper's F and MCC over all the calls of each set of votes."""
     rows = {}
     for name, table in votes.items():
         calls = table.to_numpy()
         sample, mirna = np.nonzero(~np.isnan(calls))
-        rows[name] = call_metrics(is_cancer.to_numpy()[sample], calls[sample, mirna])
+        rows[name] = call_metrics(cohort.outcome.y[sample], calls[sample, mirna])
     return pd.DataFrame.from_dict(rows, orient="index")[MEASURES].rename_axis("method")
 
 
-def support(votes: Mapping[str, pd.DataFrame], is_cancer: pd.Series) -> pd.DataFrame:
+def support(votes: Mapping[str, pd.DataFrame], cohort: Cohort) -> pd.DataFrame:
     """Table 4: the mean percentage of a sample's miRNAs that say cancer, in both classes."""
     shares = pd.DataFrame({name: 100 * table.mean(axis=1) for name, table in votes.items()})
-    columns = {"cancer_samples": shares[is_cancer], "normal_samples": shares[~is_cancer]}
-    return pd.DataFrame({n: part.mean() for n, part in columns.items()}).rename_axis("method")
+    means = shares.groupby(np.where(cohort.outcome.y, "cancer_samples", "normal_samples")).mean()
+    return means.T.rename_axis("method")
 
 
 def by_sample(votes: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
@@ -45,7 +48,7 @@ def by_sample(votes: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
     names = votes.columns.astype(str).to_numpy()
     table = {
         "patient": cohort.patients,
-        "class": np.where(cohort.is_cancer, "cancer", "normal"),
+        "class": cohort.outcome.values,
         "asked": votes.count(axis=1),
         "say_cancer": (votes == 1).sum(axis=1),
         "share": votes.mean(axis=1),
@@ -54,9 +57,10 @@ def by_sample(votes: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
     return pd.DataFrame(table, votes.index).rename_axis("sample")
 
 
-def by_mirna(votes: pd.DataFrame, is_cancer: pd.Series) -> pd.DataFrame:
+def by_mirna(votes: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
     """Each miRNA's own record, the most often asked and most accurate first."""
-    rates = {"sensitivity": votes[is_cancer].mean(), "specificity": 1 - votes[~is_cancer].mean()}
+    y = cohort.outcome.y
+    rates = {"sensitivity": votes[y].mean(), "specificity": 1 - votes[~y].mean()}
     table = pd.DataFrame({"asked": votes.count(), **rates}).rename_axis("mirna")
     merit = (table["sensitivity"] + table["specificity"]).round(9)
     return table.iloc[np.lexsort((-merit, -table["asked"]))]

@@ -1,4 +1,4 @@
-"""Put a cohort before its miRNAs: who is asked about each sample, and how each one votes."""
+"""Which of a cohort's miRNAs are asked about each sample, and how each one votes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from mirlib.splits import patient_codes, patient_subsample
 from mirlib.validation.nested import nested_validation
 
 NEIGHBOURS = {f"kNN, k = {k}": ("knn", k) for k in range(1, 5)}
-JUDGES = {
+VOTING_METHODS = {
     "Method 1": ("method1", 1),
     "Method 2": ("method2", 1),
     "Method 3": ("method3", 1),
@@ -33,34 +33,35 @@ ALWAYS_LINEAR = ("fold_change", "plain_direction")
 
 
 @dataclass(frozen=True, eq=False)
-class Jury:
+class Voters:
     """The miRNAs that are asked about each sample of a cohort. Every method gets the same ones."""
 
     cohort: Cohort
     asked: pd.DataFrame  # bool, samples x the miRNAs that any fold uses
-    linear: bool = False  # judge the levels before the logarithm
+    linear: bool = False  # take the levels before the logarithm
 
     @property
     def problem(self) -> str:
-        """Why the cohort cannot be judged, or ""."""
-        y, heard = self.cohort.is_cancer, self.asked.any(axis=1)
-        return too_small(y, self.cohort.patients) or (NONE_USABLE if y[heard].nunique() < 2 else "")
+        """Why no votes can be taken, or ""."""
+        y, patients = _labels(self.cohort)
+        is_unheard = len(set(y[self.asked.any(axis=1)])) < 2
+        return too_small(y, patients, names=self.cohort.classes.names) or NONE_USABLE * is_unheard
 
     def levels(self, name: str) -> pd.DataFrame:
-        """The values that one of `JUDGES` sees, samples x miRNAs."""
-        linear = self.linear or _judge(name)[0] in ALWAYS_LINEAR
+        """The values that one of `VOTING_METHODS` sees, samples x miRNAs."""
+        linear = self.linear or VOTING_METHODS[name][0] in ALWAYS_LINEAR
         return _levels(self.cohort, linear)[self.asked.columns]
 
     def votes(self, name: str) -> pd.DataFrame:
-        """Samples x miRNAs under one of `JUDGES`: 1 says cancer, 0 normal; NaN was not asked."""
-        (method, k), levels = _judge(name), self.levels(name)
+        """Samples x miRNAs under one of `VOTING_METHODS`: 1 is positive; NaN was not asked."""
+        (method, k), levels = VOTING_METHODS[name], self.levels(name)
         y, patients = _labels(self.cohort)
         calls = left_out_calls(levels.to_numpy(dtype=float), y, method, patients, k)
         return pd.DataFrame(np.where(self.asked, calls, np.nan), levels.index, levels.columns)
 
     def scores(self, *names: str) -> pd.DataFrame:
         """The paper's measures, one row a method."""
-        return pooled({name: self.votes(name) for name in names}, self.cohort.is_cancer)
+        return pooled({name: self.votes(name) for name in names}, self.cohort)
 
     def regions(self, mirna: str, *names: str) -> tuple[pd.Series, pd.DataFrame]:
         """One miRNA's values, and what rules learned from all of them say across its range."""
@@ -69,7 +70,7 @@ class Jury:
         low = values.min() - margin
         grid = np.linspace(low if values.min() < 0 else max(low, 0), values.max() + margin, 600)
         normal, cancer = (ClassSummary(values.to_numpy(float)[None], part) for part in (~y, y))
-        calls = {n: apply_rule(RULES[_judge(n)[0]], grid, normal, cancer)[0] for n in names}
+        calls = {n: apply_rule(RULES[VOTING_METHODS[n][0]], grid, normal, cancer)[0] for n in names}
         return values, pd.DataFrame(calls, grid)
 
     def directions(self) -> pd.DataFrame:
@@ -85,45 +86,41 @@ class Jury:
         return table.rename_axis("mirna")
 
 
-def choose_jury(
+def choose_voters(
     cohort: Cohort, n_mirnas: int = 50, mirnas: Sequence[str] | None = None, linear: bool = False
-) -> Jury:
+) -> Voters:
     """For each sample, the t-test's `n_mirnas` best without its patient, or the fixed `mirnas`."""
     levels = _levels(cohort, linear)
     fixed = find_columns(levels.columns, mirnas, "mirnas")
     columns, asked = asked_in_folds(levels.to_numpy(dtype=float), *_labels(cohort), n_mirnas, fixed)
-    return Jury(cohort, pd.DataFrame(asked, levels.index, levels.columns[columns]), linear)
+    return Voters(cohort, pd.DataFrame(asked, levels.index, levels.columns[columns]), linear)
 
 
-def papers_jury(cohort: Cohort, n_mirnas: int = 50, linear: bool = False) -> Jury:
+def voters_from_all_samples(cohort: Cohort, n_mirnas: int = 50, linear: bool = False) -> Voters:
     """The paper's order of steps, which leaks: one list, chosen on all samples."""
     levels = _levels(cohort, linear)
     best = top_mirnas(levels.to_numpy(dtype=float), _labels(cohort)[0], n_mirnas)
-    return choose_jury(cohort, n_mirnas, list(levels.columns[best]), linear)
+    return choose_voters(cohort, n_mirnas, list(levels.columns[best]), linear)
 
 
 def on_unseen_patients(
     classifier: ShareClassifier, cohort: Cohort, linear: bool = False, seed: int = 0
 ) -> pd.DataFrame:
     """Five-fold estimates with intervals; the miRNAs and the threshold are learned in each fold."""
-    judged = replace(cohort, expression=_levels(cohort, linear))
-    return nested_validation(classifier, judged, repeats=1, seed=seed).estimate
+    seen = replace(cohort, expression=_levels(cohort, linear))
+    return nested_validation(classifier, seen, repeats=1, seed=seed).estimate
 
 
-def at_most(cohort: Cohort, n_samples: int, seed: int = 0) -> Cohort:
+def even_subsample(cohort: Cohort, n_samples: int, seed: int = 0) -> Cohort:
     """The whole cohort or, of a larger one, a subsample with classes as even as they can be."""
     return cohort.take(patient_subsample(*_labels(cohort), n_samples, np.random.default_rng(seed)))
 
 
-def _judge(name: str) -> tuple[str, int]:
-    if name not in JUDGES:
-        raise InputError(f"There is no method {name!r}. Choose from {list(JUDGES)}.")
-    return JUDGES[name]
-
-
 def _levels(cohort: Cohort, linear: bool) -> pd.DataFrame:
+    if linear and cohort.standardised:
+        raise InputError(f"{cohort.name} holds z-scores, which have no linear levels.")
     return cohort.linear if linear else cohort.expression
 
 
 def _labels(cohort: Cohort) -> tuple[np.ndarray, np.ndarray]:
-    return cohort.is_cancer.to_numpy(dtype=bool), patient_codes(cohort.patients, len(cohort))
+    return cohort.outcome.y, patient_codes(cohort.patients, len(cohort))
