@@ -58,7 +58,7 @@ def left_out_calls(
 
 
 def can_call(u: np.ndarray, normal: ClassSummary, cancer: ClassSummary) -> np.ndarray:
-    """Where there is a value to verdict_table, and 2 training values of each class to judge it by."""
+    """Where there is a value to call, and 2 training values of each class to call it by."""
     return ~np.isnan(u) & (normal.count >= 2) & (cancer.count >= 2)
 
 
