@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import logsumexp
 
 from mirlib.errors import InputError
-from mirlib.features.normalise import FLOORS, normalise
+from mirlib.features.normalise import FLOORS, TO_LOG2, normalise
 from mirlib.names.matching import relatives, same_names
 from mirlib.panel.model import Panel
+from mirlib.reading import wild
 from mirlib.reading.reading import Reading
-from mirlib.reading.scales import HIGHEST_LOG
 from mirlib.wording import listed
 
 LEAST_READS = 0.95  # of the training profile's reads, which a table of counts must cover
@@ -52,23 +53,53 @@ class Assay:
     def absent_references(self) -> list[str]:
         return [name for name in self.panel.preprocessing.references if name not in self.values]
 
-    def possible_scales(self) -> dict[str, np.ndarray]:
-        """For each scale, the samples that may be on it. Only low values may be on two."""
+    def possible_scales(self, said: set[str]) -> dict[str, np.ndarray]:
+        """For each scale, the samples that may be on it, the likeliest scale first.
+
+        Only low values may be on several. `said` holds the scales that the source names.
+        """
         steps = self.panel.preprocessing
         x = self.values.drop(columns=list(self.controls), errors="ignore")
-        x = x.where(np.isfinite(x))
-        whole, high = _are_whole(x), x.max(axis=1) > HIGHEST_LOG
-        ct = x.median(axis=1).between(LOWEST_CT, HIGHEST_LOG) & (steps.scale == "ct")
+        x = x.where(np.isfinite(x) & ~wild.impossible(x.to_numpy(), "linear"))
+        whole, high = _are_whole(x), x.max(axis=1) > wild.HIGHEST_LOG
+        ct = x.median(axis=1).between(LOWEST_CT, wild.HIGHEST_LOG) & (steps.scale == "ct")
         counts = whole & ~ct & (not steps.whole_numbers)
-        low_linear = ~(x.min(axis=1) < 0) & (steps.scale in ("counts", "linear"))
-        linear = ~ct & ~counts & (high | low_linear)
-        masks = {"ct": ct, "counts": counts, "linear": linear, "log": ~ct & ~counts & ~high}
-        return {scale: mask.to_numpy() for scale, mask in masks.items() if mask.any()}
+        low, known = ~ct & ~counts & ~high, said | {steps.scale}
+        masks = {
+            "ct": ct,
+            "counts": counts,
+            "linear": ~ct & ~counts & (high | ~(x.min(axis=1) < 0)),
+            "log": low,
+            "log10": low & ("log10" in known),
+            "delta_ct": low & bool(known & {"ct", "delta_ct"}),
+        }
+        own = {"counts": "linear", "ct": "log"}.get(steps.scale, steps.scale)
+        order = sorted(masks, key=lambda scale: (scale not in said, scale != own))
+        return {scale: masks[scale].to_numpy() for scale in order if masks[scale].any()}
+
+    def likelihood(self, scale: str, levels: pd.DataFrame) -> np.ndarray:
+        """The log density of the stored values, were they training samples on this scale.
+
+        The markers' `levels` are taken as independent within a class, with Student's t on 4
+        degrees of freedom, so that one odd marker does not decide.
+        """
+        x, steps = levels[self.panel.markers].to_numpy(), self.panel.preprocessing
+        stretch = np.full(x.shape, np.log(abs(TO_LOG2.get(scale, 1))))
+        if scale == "linear":
+            stretch = -np.log(2) * np.maximum(x, min(steps.means) - 10) - np.log(np.log(2))
+        classes = []
+        for known in map(np.array, self.panel.training.levels):
+            sds = np.maximum(known.std(axis=0), np.array(steps.sds) / 2)
+            z = (x - known.mean(axis=0)) / sds
+            classes.append(np.nansum(stretch - np.log(sds) - 2.5 * np.log1p(z**2 / 4), axis=1))
+        return logsumexp(classes, axis=0)
 
     def obstacle(self, scale: str, declared: bool) -> str:
         """Why values on this scale cannot be made comparable; empty if they can."""
         steps = self.panel.preprocessing
-        if self._references(scale) or scale == "log":
+        if scale == "zscore" and steps.scale != scale:
+            return "its values are z-scores, and the panel needs the levels they were made from"
+        if self._references(scale) or scale in TO_LOG2:
             return ""
         if scale == "linear" and (declared or not steps.references):
             return ""
@@ -86,14 +117,16 @@ class Assay:
     def levels(self, scale: str, rows: np.ndarray, ct_limit: float | None) -> pd.DataFrame:
         """The log2 levels of the markers and of the training profile, for these samples."""
         steps, references = self.panel.preprocessing, self._references(scale)
-        was_logged = steps.scale in ("log", "ct") and scale == "linear"
+        was_logged = steps.scale not in ("counts", "linear") and scale == "linear"
+        values = self.values[rows]
         levels, _ = normalise(
-            self.values[rows],
+            values.mask(wild.impossible(values.to_numpy(), scale)),
             scale,
             references,
             controls=self.controls,
             floor=FLOORS["log"] if was_logged else steps.floor,  # nothing was added before the log
             ct_limit=ct_limit or steps.ct_limit,
+            reference_levels=steps.reference_levels,
         )
         return levels.filter(items=[*self.panel.markers, *self.panel.training.profile])
 

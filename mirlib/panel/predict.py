@@ -8,17 +8,24 @@ import pandas as pd
 
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
-from mirlib.features.normalise import total_reads
+from mirlib.features.normalise import TO_LOG2, total_reads
 from mirlib.outcomes.classes import Classes
 from mirlib.panel.calls import FAR, FOREIGN, called
 from mirlib.panel.levels import OTHER_KIND, PARTIAL_COUNTS, Assay, bridge_advice
 from mirlib.panel.model import Panel
 from mirlib.panel.ratio_levels import RatioAssay, as_reading
+from mirlib.reading import wild
 from mirlib.reading.load import read_source
 from mirlib.reading.reading import Reading
+from mirlib.reading.scale_words import said_of
 from mirlib.wording import listed
 
-TWO_SCALES = "its values could be linear or logarithms, and the call depends on which. Give --scale"
+TWO_SCALES = "its values fit more than one scale, and the call depends on which. Give --scale"
+STANDARDISED = (
+    "the panel was trained on z-scores, which depend on the cohort that they were computed in. "
+    "Train it on levels that are not standardised"
+)
+DECISIVE = np.log(100)  # a scale that fits the training data so much worse than another is out
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +37,7 @@ class Prediction:
     levels: pd.DataFrame  # the markers, in the panel's log2 units
     outcome: Any  # the labels, as the panel's classes
     patients: pd.Series
-    notes: tuple[str, ...] = ()  # why labels are missing, and what to do on another platform
+    notes: tuple[str, ...] = ()  # missing labels, wild cells, and what to do on another platform
 
     def summary(self) -> list[str]:
         """How the samples were read, how many got a call, and why the others did not."""
@@ -62,18 +69,21 @@ def predict(panel: Panel, source: Any, **options: Any) -> Prediction:
     reading = as_reading(source) if is_cohort else _read(panel, source, options)
     assay = (RatioAssay if panel.is_ratio else Assay).of(panel, reading)
     everyone = np.ones(len(reading.values), dtype=bool)
-    scales = {reading.scale: everyone} if reading.scale else assay.possible_scales()
+    said = said_of(reading.name, reading.described, reading.values.index[:4])
+    declared = reading.scale or next(iter(said & {"zscore"}), None)
+    scales = {declared: everyone} if declared else assay.possible_scales(said)
     tries = [_on_scale(assay, scale, rows, reading, options) for scale, rows in scales.items()]
-    found = _settled(pd.concat(tries)).loc[reading.values.index]
+    found = _settled(pd.concat(tries), said).loc[reading.values.index]
     _refuse_unnormalised(assay, found, reading)
     calls = found[["score", "call", "reason", "distance", "scale"]].rename_axis("sample")
+    calls = _unless_standardised(panel, calls, reading.checksums)
     return Prediction(
         reading.name,
         calls,
         found[panel.markers],
         as_the_panels(panel, reading.outcome),
         reading.patients,
-        (*reading.obstacles, *_advice(panel, calls)),
+        (*reading.obstacles, *_wild_notes(assay, found["scale"]), *_advice(panel, calls)),
     )
 
 
@@ -93,10 +103,11 @@ def _on_scale(
     markers, samples = assay.panel.markers, assay.values.index[rows]
     if obstacle := assay.obstacle(scale, declared=bool(reading.scale)):
         unread = {"score": np.nan, "call": "", "reason": obstacle, "scale": scale}
-        return pd.DataFrame(unread | dict.fromkeys(["distance", *markers], np.nan), samples)
+        return pd.DataFrame(unread | dict.fromkeys(["distance", "fit", *markers], np.nan), samples)
     levels = assay.levels(scale, rows, options.get("ct_limit"))
     undetected = assay.undetected(scale, rows, options.get("ct_limit"))
-    calls = called(assay.panel, levels, undetected).assign(scale=scale)
+    calls = called(assay.panel, levels, undetected)
+    calls = calls.assign(scale=scale, fit=assay.likelihood(scale, levels))
     if least := options.get("min_depth"):
         depth = total_reads(assay.values[rows], scale)
         if depth is None:
@@ -109,8 +120,10 @@ def _on_scale(
     return calls.join(levels[markers])
 
 
-def _settled(tries: pd.DataFrame) -> pd.DataFrame:
-    """One row a sample: of the scales that it may be on, the first with a score, or the nearest."""
+def _settled(tries: pd.DataFrame, said: set[str]) -> pd.DataFrame:
+    """One row a sample: of the scales that fit it, the first with a score, or else the nearest."""
+    fit = (tries["fit"] + 2 * DECISIVE * tries["scale"].isin(said)).where(tries["score"].notna())
+    tries = tries[~(fit < fit.groupby(level=0).transform("max") - DECISIVE)]
     scored = tries[tries["score"].notna()]
     torn = (scored["score"] > 0).groupby(level=0).nunique() > 1
     misfit = tries["distance"].where(tries["score"].isna(), -1)
@@ -120,11 +133,30 @@ def _settled(tries: pd.DataFrame) -> pd.DataFrame:
     return first
 
 
+def _unless_standardised(
+    panel: Panel, calls: pd.DataFrame, checksums: dict[str, str]
+) -> pd.DataFrame:
+    """A panel of z-scores calls only samples of its own source, which share its means and SDs."""
+    own_source = checksums and sorted(checksums.values()) == panel.origin.checksums
+    if panel.preprocessing.scale != "zscore" or own_source:
+        return calls
+    return calls.assign(score=np.nan, call="", reason=STANDARDISED)
+
+
+def _wild_notes(assay: Assay, scales: pd.Series) -> tuple[str, ...]:
+    needed = assay.values.columns.isin([*assay.panel.markers, *assay.panel.preprocessing.references])
+    values = assay.values.loc[:, needed]
+    cells = np.zeros(values.shape, dtype=bool)
+    for scale in scales.unique():
+        cells |= wild.impossible(values.to_numpy(), scale) & (scales == scale).to_numpy()[:, None]
+    return wild.as_gaps(values, cells)[1]
+
+
 def _refuse_unnormalised(assay: Assay, found: pd.DataFrame, reading: Reading) -> None:
     """A file from which no sample can be normalised is an error, and not a list of blanks."""
     if found["score"].notna().any():
         return
-    if assay.absent_references and reading.scale not in ("linear", "log"):
+    if assay.absent_references and reading.scale not in ("linear", *TO_LOG2):
         raise InputError(f"{reading.name}: {assay.obstacle('ct', declared=False)}.")
     if (found["reason"] == PARTIAL_COUNTS).any():
         raise InputError(f"{reading.name}: {PARTIAL_COUNTS}.")
@@ -138,9 +170,11 @@ def _predict_cohort(panel: Panel, cohort: Cohort) -> Prediction:
         )
     assay = Assay.of(panel, Reading(cohort.name, cohort.expression, cohort.samples))
     calls = called(panel, assay.values).assign(scale=cohort.scale)
+    if cohort.standardised and (obstacle := assay.obstacle("zscore", declared=True)):
+        calls = calls.assign(score=np.nan, call="", reason=obstacle)
     return Prediction(
         cohort.name,
-        calls,
+        _unless_standardised(panel, calls, cohort.checksums),
         assay.values[panel.markers],
         as_the_panels(panel, cohort.outcome),
         cohort.patients,

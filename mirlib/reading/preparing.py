@@ -1,6 +1,7 @@
 """`Reading` -> `Cohort`: settle the scale, leave out what cannot be used, and say what was done."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -8,35 +9,101 @@ import pandas as pd
 
 from mirlib.cohort import DEPTH, Cohort
 from mirlib.errors import InputError
-from mirlib.features.normalise import CT_LIMIT, normalise, total_reads
+from mirlib.features.normalise import CT_LIMIT, normalise, raw_levels, total_reads
 from mirlib.parameters import CohortOptions
-from mirlib.reading import scales
-from mirlib.reading.headings import plain
-from mirlib.reading.names import clean_name
+from mirlib.reading import scales, wild
 from mirlib.reading.reading import Reading
+from mirlib.reading.references import (
+    GLOBAL,
+    NoReferences,
+    default_references,
+    named_references,
+    usual_offsets,
+)
 from mirlib.wording import counted, listed
 
 
-def prepared(reading: Reading, options: CohortOptions) -> Cohort:
-    references = tuple(dict.fromkeys(_reference(reading, n) for n in options.references or ()))
-    scale = reading.scale or scales.guess_scale(_mirnas(reading), reading.name)
-    scales.check_scale(_mirnas(reading), reading.name, scale)
+def prepared(reading: Reading, options: CohortOptions, only_to_look: bool = False) -> Cohort:
+    """With `only_to_look`, Ct values without references stay as they are, and a note says so."""
+    references = named_references(reading, options.references or ())
+    scale = scales.settle_scale(reading, _mirnas(reading), bool(references))
+    use_mean = GLOBAL in (options.references or ())
+    if use_mean and (references or scale != "ct"):
+        raise InputError(f"--references {GLOBAL} is for Ct values, and takes no other reference.")
+    values, notes = wild.as_gaps(reading.values, wild.wild_cells(reading.values.to_numpy(), scale))
+    reading = replace(reading.noting(*notes), values=values)
     reading = _deep_enough(_measured(reading), scale, options.min_depth)
-    controls, mirnas, limit = reading.controls | set(references), _mirnas(reading), CT_LIMIT
-    if scale == "ct":
-        limit = options.ct_limit or scales.choose_ct_limit(mirnas, reading.name)
-        references = references or scales.reliable_mirnas(mirnas, reading.name, limit)
+    reading = replace(reading, controls=reading.controls | set(references))
+    if scale != "ct":
+        return _normalised(reading, scale, references, CT_LIMIT)
+    limit = options.ct_limit or scales.choose_ct_limit(_mirnas(reading), reading.name)
+    try:
+        references = references or default_references(reading, limit, use_mean)
+    except NoReferences as question:
+        if not only_to_look:
+            raise
+        note = f"Not normalised: the levels are {limit:g} - Ct. {question}"
+        return _unnormalised(reading.noting(note), limit)
+    return _normalised(reading, scale, references, limit)
+
+
+def _normalised(reading: Reading, scale: str, references: tuple[str, ...], limit: float) -> Cohort:
     rescaled = references and scale == "linear"
-    floor = 0.0 if rescaled else scales.choose_floor(mirnas, reading.name, scale)
+    floor = 0.0 if rescaled else scales.choose_floor(_mirnas(reading), reading.name, scale)
+    usual = usual_offsets(_raw(reading, references, scale, limit)) if references else ()
     try:
         expression, linear = normalise(
-            reading.values, scale, references, controls=controls, floor=floor, ct_limit=limit
+            reading.values,
+            scale,
+            references,
+            controls=reading.controls,
+            floor=floor,
+            ct_limit=limit,
+            reference_levels=usual,
         )
     except InputError as error:
         raise InputError(f"{reading.name}: {error}") from None
     reading = reading.noting(_scale_note(scale, references, floor, limit))
     cohort = _cohort(reading, expression, linear, scale)
-    return replace(cohort, references=references, floor=floor, ct_limit=limit)
+    controls, overall = _technical(reading, scale, references, limit)
+    return replace(
+        cohort,
+        controls=None if controls is None else controls.reindex(cohort.expression.index),
+        overall=None if overall is None else overall.reindex(cohort.expression.index),
+        references=references,
+        reference_levels=usual,
+        floor=floor,
+        ct_limit=limit,
+    )
+
+
+def _unnormalised(reading: Reading, limit: float) -> Cohort:
+    levels = (raw_levels(_mirnas(reading), "ct", limit) + limit).clip(lower=0)
+    return replace(_cohort(reading, levels, np.exp2(levels), "ct"), ct_limit=limit)
+
+
+def _raw(reading: Reading, names: Collection[str], scale: str, limit: float) -> pd.DataFrame:
+    """These features' log2 levels before normalising; NaN where they are undetected."""
+    own = reading.values.loc[:, reading.values.columns.isin(list(names))]
+    levels = raw_levels(own, scale, limit).filter(items=names)
+    return levels.where(np.isfinite(levels))
+
+
+def _technical(
+    reading: Reading, scale: str, references: tuple[str, ...], limit: float
+) -> tuple[pd.DataFrame | None, pd.Series | None]:
+    """What normalising hides: the controls' levels, and each sample's overall level."""
+    controls = _raw(reading, sorted(reading.controls), scale, limit) if reading.controls else None
+    if scale == "counts":
+        return controls, np.log2(reading.samples[DEPTH].clip(lower=1)).rename("overall")
+    if not references:
+        return controls, None
+    levels = _raw(reading, _mirnas(reading).columns.unique(), scale, limit)
+    common = levels.loc[:, levels.notna().mean() >= 0.8]
+    if common.empty:
+        return controls, None
+    offsets = np.array(usual_offsets(common))
+    return controls, (common - offsets).mean(axis=1).rename("overall")
 
 
 def _mirnas(reading: Reading) -> pd.DataFrame:
@@ -44,21 +111,6 @@ def _mirnas(reading: Reading) -> pd.DataFrame:
     if is_control.all():
         raise InputError(f"{reading.name} has no miRNA, only {listed(reading.values)}.")
     return reading.values.loc[:, ~is_control] if is_control.any() else reading.values
-
-
-def _reference(reading: Reading, wanted: str) -> str:
-    """The feature that is so named, or the only one whose name holds these words."""
-    names, words = list(dict.fromkeys(reading.values)), plain(clean_name(wanted))
-    found = [
-        name for name in names if plain(name) == words and name.count("*") == wanted.count("*")
-    ]
-    found = found or [name for name in names if f" {words} " in f" {plain(name)} "]
-    if len(found) != 1:
-        raise InputError(
-            f"{reading.name} has {len(found)} features named {wanted!r}, and a reference must be "
-            f"one. Perhaps you mean: {listed(found or sorted(reading.controls) or names, 12)}."
-        )
-    return found[0]
 
 
 def _measured(reading: Reading) -> Reading:
@@ -98,6 +150,7 @@ def _cohort(reading: Reading, expression: pd.DataFrame, linear: pd.DataFrame, sc
         patients=reading.patients.set_axis(index).rename("patient"),
         samples=reading.samples.set_axis(index),
         scale=scale,
+        standardised=scale == "zscore",
         aside=reading.aside,
         notes=(*reading.notes, *_losses(reading, gaps[~failed]), *reading.obstacles),
         cautions=reading.cautions,
@@ -119,6 +172,9 @@ def _scale_note(scale: str, references: tuple[str, ...], floor: float, limit: fl
         "counts": "Read counts became log2(counts per million + 1).",
         "linear": f"Linear values became log2(value + {2**floor:.2g}).",
         "log": "The values are logarithms already, and were kept as they are.",
+        "log10": "The values are log10, and were multiplied by 3.32 to become log2.",
+        "delta_ct": "The values are delta Ct, and their sign was turned, so that higher is more.",
+        "zscore": "The values are z-scores, and were kept as they are. They have no fold change.",
     }[scale]
 
 

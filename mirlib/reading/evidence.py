@@ -1,0 +1,144 @@
+"""What a table's values show of their scale. A few wild cells change none of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mirlib.reading import wild
+from mirlib.reading.abundance import ABUNDANT, rank_correlation, usual_levels
+from mirlib.reading.cells import BELOW_DETECTION
+
+WHOLE_PROFILE = 64  # miRNAs
+CLEAR = 2.5  # standard errors, by which a correlation differs from zero
+TYPICAL_CT = 15  # a median above this may be a Ct
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """`cells` is some samples x miRNAs, with NaN for all that is no measurement."""
+
+    names: pd.Index
+    cells: np.ndarray
+    high: bool  # the values exceed any logarithm
+    undetermined: bool  # some are marked as below detection
+    strays: int  # cells beyond any logarithm, which were set aside
+
+    @classmethod
+    def of(cls, values: pd.DataFrame) -> "Evidence":
+        x = probe(values)
+        undetermined = bool((x == BELOW_DETECTION).any())
+        x = np.where(np.isinf(x) | wild.missing_codes(x), np.nan, x)
+        beyond = wild.beyond_logarithms(x)
+        if not wild.are_stray(x, beyond):
+            return cls(values.columns, x, True, undetermined, 0)
+        return cls(values.columns, np.where(beyond, np.nan, x), False, undetermined, beyond.sum())
+
+    @cached_property
+    def finite(self) -> np.ndarray:
+        return self.cells[~np.isnan(self.cells)]
+
+    @cached_property
+    def range(self) -> tuple[float, float]:
+        """Without the few most extreme cells, unless they are a miRNA's usual values."""
+        x, spare = np.sort(self.finite), wild.few(len(self.finite))
+        medians = self.quartiles[1][~np.isnan(self.quartiles[1])]
+        return medians.min(initial=x[spare]), medians.max(initial=x[-1 - spare])
+
+    @cached_property
+    def middle(self) -> float:
+        """The median of all but the zeros, which may stand for undetected."""
+        x = self.finite[self.finite != 0]
+        return float(np.median(x)) if len(x) else 0.0
+
+    @cached_property
+    def quartiles(self) -> np.ndarray:
+        """Three rows, with a column for each miRNA."""
+        x = np.where(self.cells == 0, np.nan, self.cells) if self.middle > TYPICAL_CT else self.cells
+        x, last = np.sort(x, axis=0), np.maximum((~np.isnan(x)).sum(axis=0) - 1, 0)
+        places = np.array([[0.25], [0.5], [0.75]]) * last
+        sides = (np.take_along_axis(x, f(places).astype(int), 0) for f in (np.floor, np.ceil))
+        return np.mean(list(sides), axis=0)
+
+    @cached_property
+    def usual(self) -> np.ndarray:
+        return usual_levels(self.names.tolist())
+
+    @cached_property
+    def agreement(self) -> float:
+        """The correlation with the usual abundances, in standard errors. Ct runs against them."""
+        rho, n = rank_correlation(self.quartiles[1], self.usual)
+        return rho * np.sqrt(max(n - 1, 0)) if abs(rho) > 0.1 else 0.0
+
+    @property
+    def whole_profile(self) -> bool:
+        return len(self.names) >= WHOLE_PROFILE
+
+    @property
+    def has_abundant(self) -> bool:
+        """Whether it holds enough of the usually abundant miRNAs for its top to mean something."""
+        return np.count_nonzero(self.usual > ABUNDANT) >= 5
+
+    @property
+    def whole_numbers(self) -> float:
+        """Their share. An array's undetected values may all be one round number."""
+        x = self.finite
+        return float(np.mean((np.floor(x) == x)[x > x.min()])) if np.ptp(x) else 0.0
+
+    @property
+    def long_tailed(self) -> bool:
+        """Whether a few values dwarf the rest, as linear ones do."""
+        x = self.finite[self.finite > 0]
+        return len(x) > 0 and self.range[1] > 6 * np.quantile(x, 0.9)
+
+    @property
+    def unsteadiness(self) -> float:
+        """Interquartile range over median, in the highest miRNAs: about 0.1 if logged, 0.7 if not."""
+        low, median, high = self.quartiles
+        top = np.argsort(-median)[: max(3, len(median) // 20)]
+        top = top[median[top] > 0]
+        if len(self.cells) < 4 or not len(top):
+            return np.nan
+        return float(np.median((high - low)[top] / median[top]))
+
+    @property
+    def centred(self) -> bool:
+        """Whether every miRNA lies around zero, so that none is more abundant than another."""
+        low, median, high = self.quartiles
+        return self.range[0] < 0 and np.nanquantile(np.abs(median), 0.9) < np.nanmedian(high - low)
+
+    @property
+    def piled_up(self) -> bool:
+        """Whether the values end in a heap at a last cycle."""
+        x = self.finite
+        return x.max() in range(30, 51) and (x == x.max()).sum() >= max(3, len(x) / 100)
+
+    def sums_to(self, total: float, base: float | None = None) -> bool:
+        """Whether most samples add up to `total`, as they are or as powers of `base`."""
+        x = self.cells if base is None else base**self.cells
+        return bool(np.mean(np.abs(np.nansum(x, axis=1) / total - 1) < 0.02) > 0.8)
+
+
+def probe(values: pd.DataFrame) -> np.ndarray:
+    """The cells; of a large table, those of evenly spaced samples."""
+    return values.to_numpy()[:: max(1, min(1 + values.size // 50_000, len(values) // 8))]
+
+
+def are_z_scores(values: pd.DataFrame, roughly: bool) -> bool:
+    """Whether each miRNA, or each sample, has mean 0 and SD 1; `roughly`, as in part of a study."""
+    x = values.to_numpy()
+    if len(x) < 3 or not np.nanmin(probe(values), initial=0) < 0:
+        return False
+    table = pd.DataFrame(np.where(np.isfinite(x), x, np.nan))
+    for axis in (0, 1):
+        means, sds = table.mean(axis=axis).abs(), table.std(axis=axis)
+        means, sds, n = means[sds > 0], sds[sds > 0], x.shape[axis]
+        exact = (means < 0.02) & (sds > 0.98) & (sds < 1.02 * np.sqrt(n / max(n - 1, 1)))
+        if len(exact) and exact.mean() > 0.5 and (axis == 0 or n >= 10):
+            return True
+        if roughly and axis == 0 and len(sds) >= 10:
+            room = 0.1 + 1 / np.sqrt(n)
+            if ((means < 2 * room) & ((sds - 1).abs() < room)).mean() > 0.6:
+                return True
+    return False
