@@ -144,7 +144,9 @@ def _unless_standardised(
 
 
 def _wild_notes(assay: Assay, scales: pd.Series) -> tuple[str, ...]:
-    needed = assay.values.columns.isin([*assay.panel.markers, *assay.panel.preprocessing.references])
+    needed = assay.values.columns.isin(
+        [*assay.panel.markers, *assay.panel.preprocessing.references]
+    )
     values = assay.values.loc[:, needed]
     cells = np.zeros(values.shape, dtype=bool)
     for scale in scales.unique():

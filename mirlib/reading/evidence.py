@@ -55,7 +55,11 @@ class Evidence:
     @cached_property
     def quartiles(self) -> np.ndarray:
         """Three rows, with a column for each miRNA."""
-        x = np.where(self.cells == 0, np.nan, self.cells) if self.middle > TYPICAL_CT else self.cells
+        x = (
+            np.where(self.cells == 0, np.nan, self.cells)
+            if self.middle > TYPICAL_CT
+            else self.cells
+        )
         x, last = np.sort(x, axis=0), np.maximum((~np.isnan(x)).sum(axis=0) - 1, 0)
         places = np.array([[0.25], [0.5], [0.75]]) * last
         sides = (np.take_along_axis(x, f(places).astype(int), 0) for f in (np.floor, np.ceil))
@@ -94,7 +98,7 @@ class Evidence:
 
     @property
     def unsteadiness(self) -> float:
-        """Interquartile range over median, in the highest miRNAs: about 0.1 if logged, 0.7 if not."""
+        """The highest miRNAs' interquartile range over median: about 0.1 if logged, else 0.7."""
         low, median, high = self.quartiles
         top = np.argsort(-median)[: max(3, len(median) // 20)]
         top = top[median[top] > 0]
@@ -137,7 +141,7 @@ def are_z_scores(values: pd.DataFrame, roughly: bool) -> bool:
         exact = (means < 0.02) & (sds > 0.98) & (sds < 1.02 * np.sqrt(n / max(n - 1, 1)))
         if len(exact) and exact.mean() > 0.5 and (axis == 0 or n >= 10):
             return True
-        if roughly and axis == 0 and len(sds) >= 10:
+        if roughly and axis == 0 and min(len(sds), n) >= 12:
             room = 0.1 + 1 / np.sqrt(n)
             if ((means < 2 * room) & ((sds - 1).abs() < room)).mean() > 0.6:
                 return True

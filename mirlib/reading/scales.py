@@ -31,7 +31,9 @@ def settle_scale(reading: Reading, mirnas: pd.DataFrame, has_references: bool = 
     if reading.scale:
         _check(mirnas, reading.name, reading.scale)
         partial = bool(reading.left_out) or "zscore" in said
-        return "zscore" if reading.scale == "log" and are_z_scores(mirnas, partial) else reading.scale
+        return (
+            "zscore" if reading.scale == "log" and are_z_scores(mirnas, partial) else reading.scale
+        )
     seen = Evidence.of(mirnas)
     if seen.high:
         left = _of_high_values(seen, said, has_references)
@@ -120,7 +122,7 @@ def _by_span(seen: Evidence, left: set[str], said: set[str]) -> set[str]:
         return left if seen.middle > 0 and pd.Series(medians).skew() < -0.5 else {"log"}
     # Delta Ct of ten miRNAs comes near zero somewhere, and runs against the usual abundances.
     all_high = len(medians) >= 10 and np.nanmin(medians) > 6 and np.nanmax(medians) > 12
-    return {"log"} if all_high and seen.agreement > 0 else left
+    return {"log"} if all_high and seen.agreement >= 0 else left
 
 
 def _question(name: str, values: pd.DataFrame, seen: Evidence, left: set[str]) -> InputError:
