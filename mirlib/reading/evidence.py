@@ -132,9 +132,9 @@ def probe(values: pd.DataFrame) -> np.ndarray:
 def are_z_scores(values: pd.DataFrame, roughly: bool) -> bool:
     """Whether each miRNA, or each sample, has mean 0 and SD 1; `roughly`, as in part of a study."""
     x = values.to_numpy()
-    if len(x) < 3 or not np.nanmin(probe(values), initial=0) < 0:
+    if len(x) < 3 or not np.mean(probe(values) < 0) > 0.1:
         return False
-    table = pd.DataFrame(np.where(np.isfinite(x), x, np.nan))
+    table = pd.DataFrame(np.where(np.abs(x) < wild.CODES[0], x, np.nan))
     for axis in (0, 1):
         means, sds = table.mean(axis=axis).abs(), table.std(axis=axis)
         means, sds, n = means[sds > 0], sds[sds > 0], x.shape[axis]

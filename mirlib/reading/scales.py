@@ -28,19 +28,20 @@ def settle_scale(reading: Reading, mirnas: pd.DataFrame, has_references: bool = 
     """The scale that is declared or evident; otherwise an `InputError` that asks for it."""
     _finite(mirnas, reading.name)
     said = said_of(reading.name, reading.described, mirnas.index[:4])
+    partial = bool(reading.left_out) or "zscore" in said
     if reading.scale:
         _check(mirnas, reading.name, reading.scale)
-        partial = bool(reading.left_out) or "zscore" in said
-        return (
-            "zscore" if reading.scale == "log" and are_z_scores(mirnas, partial) else reading.scale
-        )
+        standardised = reading.scale == "log" and are_z_scores(mirnas, roughly=partial)
+        return "zscore" if standardised else reading.scale
     seen = Evidence.of(mirnas)
     if seen.high:
         left = _of_high_values(seen, said, has_references)
-    elif are_z_scores(mirnas.mask(wild.impossible(mirnas.to_numpy(), "zscore")), roughly=True):
+    elif are_z_scores(mirnas, roughly=partial):
         left = {"zscore"}
     else:
         left = _of_low_values(seen, said, bool(control_assays(reading.controls)))
+        if left == {"log"} and "log" not in said and are_z_scores(mirnas, roughly=True):
+            left.add("zscore")
     if len(left) != 1 or LN in left:
         raise _question(reading.name, mirnas, seen, left)
     return left.pop()
@@ -66,8 +67,9 @@ def _of_low_values(seen: Evidence, said: set[str], has_control_assay: bool) -> s
     left = _in_range(seen)
     if "linear" in left and (seen.sums_to(1) or seen.sums_to(100) or _is_plainly_linear(seen)):
         return {"linear"} if "counts" not in left else {"counts", "linear"}
-    if abs(seen.agreement) > CLEAR:
-        fitting = left & LOWER_IS_MORE if seen.agreement < 0 else left - LOWER_IS_MORE
+    if abs(seen.agreement) > CLEAR and not seen.centred:
+        # Quantities relative to a calibrator can run either way.
+        fitting = left & {"linear", *LOWER_IS_MORE} if seen.agreement < 0 else left - LOWER_IS_MORE
         left = (fitting or left) - {"zscore"}
     marked = seen.undetermined or seen.piled_up or (has_control_assay and seen.middle > 22)
     if "ct" in left and marked:
@@ -86,11 +88,12 @@ def _in_range(seen: Evidence) -> set[str]:
     """The scales on which such values occur."""
     (low, high), middle = seen.range, seen.middle
     steady = seen.unsteadiness < 0.25 or (seen.whole_profile and middle > high / 4 and high > 8)
+    near_zero = np.nanmin(seen.quartiles[1]) < 5
     possible = {
         "log": True,
         "log10": high - low < 10 and max(high, -low) < 8,
-        "ct": middle > TYPICAL_CT and low >= 0,
-        "delta_ct": middle < 20,
+        "ct": middle > (24 if near_zero else TYPICAL_CT) and low >= 0,
+        "delta_ct": middle < (30 if near_zero else 20),
         "linear": seen.finite.min() >= 0 and (seen.long_tailed or not steady),
         "counts": low >= 0 and seen.whole_numbers > 0.99,
         "zscore": low < 0 and abs(middle) < 1,
