@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from mirlib.reading import wild
-from mirlib.reading.abundance import ABUNDANT, rank_correlation, usual_levels
+from mirlib.reading.abundance import ABUNDANT, EXPRESSED, rank_correlation, usual_levels
 from mirlib.reading.cells import BELOW_DETECTION
 
 WHOLE_PROFILE = 64  # miRNAs
-CLEAR = 2.5  # standard errors, by which a correlation differs from zero
+CLEAR = 3  # standard errors, by which a correlation differs from zero
 TYPICAL_CT = 15  # a median above this may be a Ct
 
 
@@ -73,7 +73,8 @@ class Evidence:
     def agreement(self) -> float:
         """The correlation with the usual abundances, in standard errors. Ct runs against them."""
         rho, n = rank_correlation(self.quartiles[1], self.usual)
-        return rho * np.sqrt(max(n - 1, 0)) if abs(rho) > 0.1 else 0.0
+        telling = np.count_nonzero(self.usual > EXPRESSED) >= 3  # the rest may be all background
+        return rho * np.sqrt(max(n - 1, 0)) if telling and abs(rho) > 0.1 else 0.0
 
     @property
     def whole_profile(self) -> bool:

@@ -125,7 +125,7 @@ def _by_span(seen: Evidence, left: set[str], said: set[str]) -> set[str]:
         return left if seen.middle > 0 and pd.Series(medians).skew() < -0.5 else {"log"}
     # Delta Ct of ten miRNAs comes near zero somewhere, and runs against the usual abundances.
     all_high = len(medians) >= 10 and np.nanmin(medians) > 6 and np.nanmax(medians) > 12
-    return {"log"} if all_high and seen.agreement >= 0 else left
+    return {"log"} if all_high and seen.has_abundant and seen.agreement >= 0 else left
 
 
 def _question(name: str, values: pd.DataFrame, seen: Evidence, left: set[str]) -> InputError:
