@@ -44,7 +44,7 @@ def scores(panel, values, **options):
     return predict(panel, values, **options).calls["score"].to_numpy()
 
 
-def study(scale, n_mirnas=60):
+def study(scale, n_mirnas=70):
     """Raw values of 40 samples that differ in their amount of RNA, with U6, and their sheet."""
     rng = np.random.default_rng(0)
     cancer = np.arange(40) % 2 == 1

@@ -6,6 +6,7 @@ import json
 import lzma
 import tarfile
 import zipfile
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mirlib import InputError, load_cohort
+import mirlib
+from mirlib import InputError
 from mirlib.reading import files, limits
 from mirlib.reading.cells import BELOW_DETECTION, TEXT, number
 from mirlib.reading.grid import text_grid
@@ -27,6 +29,7 @@ CLEAN = LEVELS.to_csv(index_label="miRNA")
 HEADER, *ROWS = CLEAN.splitlines()
 ANNOTATED = LEVELS.assign(chr="chr1", start=np.arange(12) * 1000, length=22, note="mature, human")
 GERMAN = LEVELS.to_csv(sep=";", decimal=",")
+load_cohort = partial(mirlib.load_cohort, scale="log")  # invented values do not show it
 
 
 @pytest.fixture
@@ -153,12 +156,14 @@ def test_gaps_stay_gaps(save, gap):
 def test_thousands_are_read_or_asked_about(save):
     counts = (2**LEVELS).round().astype(int)
     grouped = counts.map("{:,}".format)
-    expected = load_cohort(counts).linear
-    pd.testing.assert_frame_equal(load_cohort(save(grouped.to_csv())).linear, expected)
+    expected = load_cohort(counts, scale="counts").linear
+    pd.testing.assert_frame_equal(
+        load_cohort(save(grouped.to_csv()), scale="counts").linear, expected
+    )
     german = save(grouped.to_csv(sep=";").replace(",", "."))
     with pytest.raises(InputError, match="decimals or thousands.*--decimal"):
         load_cohort(german)
-    pd.testing.assert_frame_equal(load_cohort(german, decimal=",").linear, expected)
+    pd.testing.assert_frame_equal(load_cohort(german, decimal=",", scale="counts").linear, expected)
 
 
 BAD = {
@@ -256,12 +261,12 @@ def test_names(written, name):
 
 
 def test_inspect(save, command):
-    status, out, _ = command("inspect", save(CLEAN), "--json", "--exclude", "tumor_3")
+    status, out, _ = command("inspect", save(CLEAN, "log2.csv"), "--json", "--exclude", "tumor_3")
     facts = json.loads(out)
     counts = [facts[name] for name in ("samples", "mirnas", "normal", "cancer", "patients")]
     assert (status, counts, facts["scale"]) == (0, [5, 12, 3, 2, 5], "log")
     assert facts["left_out"] == {"tumor_3": "excluded by name"}
-    status, out, _ = command("inspect", save(CLEAN.replace("tumor", "B")))
+    status, out, _ = command("inspect", save(CLEAN.replace("tumor", "B"), "log2.csv"))
     assert status == 0
     assert "normal (3), B (3)" in out
     status, out, err = command("inspect", save(""))

@@ -1,5 +1,7 @@
 """Classes, patients, sample sheets and scales."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import gmean
 
-from mirlib import InputError, load_cohort
+import mirlib
+from mirlib import InputError
 from mirlib.features.detection import detected
 from mirlib.features.normalise import normalise
 from mirlib.reading.vocabulary import meaning
@@ -19,6 +22,7 @@ COUNTS = (2**LOG).round()
 CT = 36 - LOG
 GROUPS = ["normal", "tumour"] * 3
 CANCER = [False, True] * 3
+load_cohort = partial(mirlib.load_cohort, scale="log")  # invented values do not show it
 
 
 def load(table, **options):
@@ -129,7 +133,7 @@ def test_each_scale_ends_in_log2():
         (2**LOG, "linear", np.log2(2**LOG + 1)),
         (LOG, "log", LOG),
     ]:
-        cohort = load(table)
+        cohort = load(table, scale=scale)
         assert cohort.scale == scale
         np.testing.assert_allclose(cohort.expression, expected)
     np.testing.assert_allclose(load(2 ** (LOG - 14), scale="linear").expression, LOG - 14, atol=0.1)
@@ -137,7 +141,7 @@ def test_each_scale_ends_in_log2():
 
 def test_a_scale_in_doubt_is_asked_for_and_a_wrong_one_refused():
     with pytest.raises(InputError, match="--scale ct"):
-        load(CT)
+        load(CT, scale=None)
     for table, scale in ((COUNTS, "log"), (LOG - 5, "counts"), (LOG - 5, "ct"), (COUNTS, "ct")):
         with pytest.raises(InputError, match="does not fit"):
             load(table, scale=scale)
@@ -145,14 +149,14 @@ def test_a_scale_in_doubt_is_asked_for_and_a_wrong_one_refused():
 
 def test_ct_below_detection_is_one_floor_and_no_gap():
     table = CT.astype(object).assign(**{MIRNAS[0]: ["Undetermined", 40, 41.5, 40, 40, 40]})
-    cohort = load(table)
+    cohort = load(table, scale=None, references="global")
     assert cohort.references == tuple(MIRNAS[1:])
     reliable = CT[MIRNAS[1:]]
     expected = reliable.rsub(reliable.mean(axis=1), axis=0)
     np.testing.assert_allclose(cohort.expression[MIRNAS[1:]], expected)
     assert set(cohort.expression[MIRNAS[0]]) == {cohort.floor}
     assert not detected(cohort.expression.to_numpy(), np.array(CANCER))[0]
-    assert load(CT.assign(**{MIRNAS[0]: 35}), scale="ct").ct_limit == 35
+    assert load(CT.assign(**{MIRNAS[0]: 35}), scale="ct", references="global").ct_limit == 35
 
 
 def test_named_references_normalise_and_are_no_markers():
@@ -162,9 +166,11 @@ def test_named_references_normalise_and_are_no_markers():
     assert list(cohort.left_out) == ["S6"]
     few = COUNTS.iloc[:, :5]
     with pytest.raises(InputError, match="only 5 miRNAs"):
-        load(few)
+        load(few, scale="counts")
     expected = few.iloc[:, 2:].div(gmean(few.iloc[:, :2], axis=1), axis=0) * 1e4
-    np.testing.assert_allclose(load(few, references=["miR-1", "hsa-miR-2"]).linear, expected)
+    np.testing.assert_allclose(
+        load(few, scale=None, references=["miR-1", "hsa-miR-2"]).linear, expected
+    )
 
 
 @given(st.sampled_from(["counts", "linear", "log", "ct"]), st.integers(0, 5), st.integers(0, 99))

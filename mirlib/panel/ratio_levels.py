@@ -6,18 +6,17 @@ import numpy as np
 import pandas as pd
 
 from mirlib.cohort import Cohort
-from mirlib.features.normalise import merge_repeats, undetected_ct
+from mirlib.features.normalise import merge_repeats, raw_levels
 from mirlib.panel.levels import Assay
 from mirlib.reading.cells import BELOW_DETECTION
 from mirlib.reading.reading import Reading
-from mirlib.reading.scales import HIGHEST_LOG
+from mirlib.reading.wild import HIGHEST_LOG, impossible
 
 USUAL_CT = 15  # a median from here up may be a Ct
 USUAL_LOADING = 5  # log2 units from the training levels, beyond which a scale needs declaring
 Z_SCORES = "its values are z-scores, and a ratio needs the levels from which they were made"
 UNKNOWN = "unknown"  # the scale of a sample that fits none
 NO_SCALE = "its values do not show their scale. Give --scale"
-_TO_LOG2 = {"log": 1.0, "log10": np.log2(10), "ct": -1.0, "delta_ct": -1.0}
 
 
 def plain_levels(values: pd.DataFrame, scale: str, ct_limit: float) -> pd.DataFrame:
@@ -25,11 +24,7 @@ def plain_levels(values: pd.DataFrame, scale: str, ct_limit: float) -> pd.DataFr
 
     Nothing is added before the logarithm, since that would let the loading back in.
     """
-    x = merge_repeats(undetected_ct(values, ct_limit) if scale == "ct" else values)
-    if scale in _TO_LOG2:
-        return (x * _TO_LOG2[scale]).mask(x == BELOW_DETECTION, BELOW_DETECTION)
-    with np.errstate(divide="ignore"):
-        return np.log2(x.clip(lower=0))
+    return raw_levels(values.mask(impossible(values.to_numpy(), scale)), scale, ct_limit)
 
 
 def at_most(levels: pd.DataFrame, scale: str, ct_limit: float) -> pd.DataFrame:
@@ -55,7 +50,7 @@ def as_reading(cohort: Cohort) -> Reading:
 
 @dataclass(frozen=True, eq=False)
 class RatioAssay(Assay):
-    def possible_scales(self) -> dict[str, np.ndarray]:
+    def possible_scales(self, said: set[str]) -> dict[str, np.ndarray]:
         """Ct read as a logarithm would turn the score round, so low values must fit a scale."""
         steps, own = self.panel.preprocessing, self.values[self.panel.markers]
         x = self.values.where(np.isfinite(self.values))
@@ -75,10 +70,15 @@ class RatioAssay(Assay):
             "counts": linear & whole,
             "linear": linear & ~whole,
         }
-        if steps.scale in ("log10", "delta_ct"):
-            masks[steps.scale] = fits(steps.scale)
+        masks |= {
+            scale: fits(scale) for scale in ("log10", "delta_ct") if scale in {steps.scale, *said}
+        }
         masks[UNKNOWN] = ~pd.concat(masks, axis=1).any(axis=1)
         return {scale: mask.to_numpy() for scale, mask in masks.items() if mask.any()}
+
+    def likelihood(self, scale: str, levels: pd.DataFrame) -> np.ndarray:
+        """No scale is likelier than another that fits, since the loading is free."""
+        return np.zeros(len(levels))
 
     def obstacle(self, scale: str, declared: bool) -> str:
         return {"zscore": Z_SCORES, UNKNOWN: NO_SCALE}.get(scale, "")

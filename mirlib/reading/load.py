@@ -45,7 +45,7 @@ def load_cohort(
     if require_labels or reading.outcome.known.any():
         reading = reading.without(reading.unclassed)
     chosen = _options(source, sheet, options)
-    cohort = prepared(reading, chosen)
+    cohort = prepared(reading, chosen, only_to_look=not require_labels)
     if require_labels:
         _check_classes(cohort)
     return with_adjustments(cohort, chosen)
