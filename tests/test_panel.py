@@ -244,7 +244,7 @@ def test_across_platforms_arms_are_mapped_and_units_drop_out(panel, lung):
 
 
 def test_a_platform_with_the_same_names_gets_an_auc_and_no_calls(panel, lung):
-    prediction, result = apply_panel(panel, lung.expression[panel.markers] / 2 - 9)
+    prediction, result = apply_panel(panel, lung.expression[panel.markers] / 2 - 9, scale="log")
     assert (prediction.calls["call"] == "").all() and result.measures.at["auc", "estimate"] > 0.95
 
 
@@ -307,7 +307,7 @@ def test_what_is_no_panel_is_refused(command, tmp_path, content):
 
 
 def test_another_classifier_cannot_be_saved():
-    cohort = load_cohort(*study("log", n_mirnas=6))
+    cohort = load_cohort(*study("log", n_mirnas=6), scale="log")
     selector = MOGASelector(classifier=GaussianNB(), n_runs=1, population=4, generations=1)
     with pytest.raises(InputError, match="default protocol and SVM"):
         Panel.from_fit(fit_cohort(selector, cohort), cohort)

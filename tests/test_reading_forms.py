@@ -71,13 +71,13 @@ def test_series_matrix(folder):
     with pytest.raises(InputError, match="GPL7.*--platform"):
         load_cohort("series.txt")
     (folder / "probes.soft").write_text(PLATFORM)
-    cohort = load_cohort("series.txt", platform="probes.soft")
+    cohort = load_cohort("series.txt", platform="probes.soft", scale="log")
     assert_the_three(cohort)
     assert cohort.samples["age"].tolist() == ["50", "", "61"]
     assert cohort.samples["tissue (2)"].tolist() == ["", "liver", ""]
     assert set(cohort.checksums) == {"series.txt", "probes.soft"}
     (folder / "probes.soft").rename("GPL7.soft")
-    assert_the_three(load_cohort("series.txt"))
+    assert_the_three(load_cohort("series.txt", scale="log"))
 
 
 def test_a_series_matrix_serves_as_the_sheet_of_its_supplement(folder):
@@ -85,16 +85,16 @@ def test_a_series_matrix_serves_as_the_sheet_of_its_supplement(folder):
     with pytest.raises(InputError, match="--sheet series.txt"):
         load_cohort("series.txt")
     (folder / "levels.csv").write_text(",a,b,c\nhsa-miR-1,1.5,2.5,\nhsa-miR-2,4.5,5.5,6.5")
-    assert_the_three(load_cohort("levels.csv", sheet="series.txt"))
+    assert_the_three(load_cohort("levels.csv", sheet="series.txt", scale="log"))
 
 
 def test_family_soft(folder):
     (folder / "family.soft").write_text(FAMILY)
-    assert_the_three(load_cohort("family.soft"))
+    assert_the_three(load_cohort("family.soft", scale="log"))
     (folder / "family.soft").write_text(FAMILY.replace("id = GPL7", "id = GPL8", 1))
     with pytest.raises(InputError, match="GPL8, GPL7.*--platform"):
         load_cohort("family.soft")
-    assert len(load_cohort("family.soft", platform="GPL7", require_labels=False)) == 2
+    assert len(load_cohort("family.soft", platform="GPL7", scale="log", require_labels=False)) == 2
 
 
 @pytest.mark.parametrize(
@@ -110,11 +110,11 @@ def test_gct_with_cls(folder):
     (folder / "x.gct").write_text(GCT)
     for labels in ("0 1 1", "normal tumor tumor"):
         (folder / "x.cls").write_text(f"3 2 1\n# normal tumor\n{labels}\n")
-        assert_the_three(load_cohort("x.gct"))
+        assert_the_three(load_cohort("x.gct", scale="log"))
     (folder / "x.cls").write_text("3 2 1\n# normal tumor\n1 0 0\n")
     with pytest.raises(InputError, match="Give the codes"):
         load_cohort("x.gct")
-    assert_the_three(load_cohort("x.gct", normal=1, cancer=0))
+    assert_the_three(load_cohort("x.gct", normal=1, cancer=0, scale="log"))
     (folder / "y.cls").write_text("2 2 1\n# normal tumor\n0 1\n")
     with pytest.raises(InputError, match="holds 2.*3 samples"):
         load_cohort("x.gct", sheet="y.cls")
@@ -123,7 +123,7 @@ def test_gct_with_cls(folder):
 def test_gct_with_metadata(folder):
     text = GCT.replace("1.2\n2\t3", "1.3\n2\t3\t1\t1")
     (folder / "x.gct").write_text(text.replace("EAM1", "kind\tna\tnormal\ttumor\ttumor\nEAM1"))
-    assert_the_three(load_cohort("x.gct"))
+    assert_the_three(load_cohort("x.gct", scale="log"))
 
 
 def test_gdc_folder(folder):
@@ -305,6 +305,6 @@ def test_a_geo_accession(server, folder):
             load_cohort("GSE12345")
         assert not list(folder.glob("cache/downloads/*"))
     served.write_bytes(packed)
-    assert_the_three(load_cohort("GSE12345"))
+    assert_the_three(load_cohort("GSE12345", scale="log"))
     served.unlink()
-    assert_the_three(load_cohort("gse12345"))
+    assert_the_three(load_cohort("gse12345", scale="log"))

@@ -191,7 +191,7 @@ def test_repeats_are_averaged():
 
 def test_exclusions_are_recorded():
     table = COUNTS.mul([1, 1, 0.01, 1, 1, 1], axis=0).round()
-    cohort = load(table, min_depth=1000, exclude="S6")
+    cohort = load(table, scale="counts", min_depth=1000, exclude="S6")
     assert cohort.left_out == {"S6": "excluded by name", "S3": "fewer than 1,000 reads"}
     with pytest.raises(InputError, match="no sample 'S7'"):
         load(table, exclude="S7")

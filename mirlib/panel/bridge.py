@@ -30,7 +30,8 @@ from mirlib.panel.ratio_levels import (
 )
 from mirlib.reading.load import read_source
 from mirlib.reading.reading import Reading
-from mirlib.reading.scales import HIGHEST_LOG, check_scale
+from mirlib.reading.scales import settle_scale
+from mirlib.reading.wild import HIGHEST_LOG
 from mirlib.selection.ratio_model import Moments, cut_off
 from mirlib.wording import listed
 
@@ -166,11 +167,18 @@ def _own_assays(panel: Panel, reading: Reading) -> Reading:
 
 def _scale(reading: Reading) -> str:
     """Where the values suggest a logarithm or Ct, the classes' directions must bear that out."""
-    if reading.scale == "zscore":
+    try:
+        scale = settle_scale(reading, reading.values)
+    except InputError:
+        if reading.scale:
+            raise
+        return _suggested_scale(reading)
+    if scale == "zscore":
         raise InputError(f"{reading.name}: {Z_SCORES}.")
-    if reading.scale:
-        check_scale(reading.values, reading.name, reading.scale)
-        return reading.scale
+    return scale
+
+
+def _suggested_scale(reading: Reading) -> str:
     cells = reading.values.to_numpy()
     x = cells[np.isfinite(cells)]
     if len(x) and np.quantile(x, 0.9) > HIGHEST_LOG:

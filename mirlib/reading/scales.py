@@ -28,6 +28,8 @@ def settle_scale(reading: Reading, mirnas: pd.DataFrame, has_references: bool = 
     """The scale that is declared or evident; otherwise an `InputError` that asks for it."""
     _finite(mirnas, reading.name)
     said = said_of(reading.name, reading.described, mirnas.index[:4])
+    if "POS_A" in {name[:5] for name in reading.controls}:  # NanoString counts its probes
+        said.add("counts")
     partial = bool(reading.left_out) or "zscore" in said
     if reading.scale:
         _check(mirnas, reading.name, reading.scale)
