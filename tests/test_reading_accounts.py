@@ -64,6 +64,7 @@ def test_other_species_probes():
     cohort, table = case("other-species-probes")
     np.testing.assert_array_equal(cohort.expression.T, table[:12])
     assert len(named(cohort, "dropped")) == 36
+    assert read_source(table, references="mmu-miR-16-5p").controls == {"mmu-miR-16-5p"}
     sheet = pd.DataFrame({"sample": SAMPLES, "organism": "Mus musculus"})
     np.testing.assert_array_equal(read_source(table, sheet).values.T, table[12:24])
     np.testing.assert_array_equal(read_source(table[23:36]).values.T, table[24:36])
@@ -79,6 +80,8 @@ def test_other_species_probes():
         ("miR-21 chr1_1037 X_22 PC-5p-12_3 NovelmiRNA-4 m0001-3p", "PC_1 CHRNA1 miR21_high"),
         ("MIR21 MIRLET7A1 MIR155", "MIR155HG TP53 NEWT1"),
         ("f1 f2 probe_7", "os_months event PC_1 OS.time age vital_status"),
+        ("hsa-miR-1 hsa-miR-2 MIMAT0004501", "U6"),
+        ("hsa-miR-1", "MIMAT0000121 MIMAT0000122"),
         ("miR-1 miR-2 miR-3", " ".join(f"PC_{i} piR-{i}" for i in range(30))),
     ],
 )

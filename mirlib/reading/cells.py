@@ -48,6 +48,8 @@ def number(cell: Any, decimal: str = ".") -> float:
     text = unicodedata.normalize("NFKC", tidy(cell)).casefold().replace("−", "-")
     if text in _GAPS or text == "none":
         return np.nan
+    if text[0].isalpha():
+        return BELOW_DETECTION if _UNDETECTED.fullmatch(text) else TEXT
     if _GROUPED[decimal].fullmatch(text):
         text = re.sub(f"[{_OTHER[decimal]} '’]", "", text)
     if _OTHER[decimal] not in text and _PLAIN.fullmatch(plain := text.replace(",", ".")):

@@ -19,6 +19,12 @@ def distinct(header: list[str]) -> list[str]:
     ]
 
 
+@lru_cache(maxsize=2**15)
+def numberless(heading: str) -> str:
+    """With 0 for each number, so that S1 and S12 are alike."""
+    return re.sub(r"\d+", "0", heading)
+
+
 class Headings:
     """`heading in Headings(pattern)`, whatever its case and punctuation."""
 

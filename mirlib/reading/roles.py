@@ -37,6 +37,7 @@ _SPECIES = re.compile(
     r"(?<![a-z0-9])(?!pre|pri|log|raw|rpm|cpm|tpm|exo|new|put|nov|dct|syn|exp)"
     rf"([a-z]{{3}}|{'|'.join(_HOSTS)})[-_. ](?:mir|let|lin|bantam)"
 )
+_ACCESSION = re.compile(r"mi(mat)?\d{7}")
 _NOVEL = re.compile(
     r"(?<![a-z])(novel|nov|new|cand(idate)?|put(ative)?|pred(icted)?|provisional|solexa"
     r"|(un)?conservative)(mir(na)?)?(?![a-z]).*\d"
@@ -71,6 +72,11 @@ def roles(names: Sequence[str], organisms: Iterable[str] = ()) -> list[Role]:
     folded = [name.casefold() for name in names]
     species = [set(_SPECIES.findall(name)) if is_mirna(name) else None for name in folded]
     own = _own_species([found for found in species if found is not None], organisms)
+    # Human accessions have become names. If most have not, the array is of many species.
+    unnamed = [i for i, name in enumerate(folded) if _ACCESSION.fullmatch(name)]
+    if len(unnamed) > species.count({HUMAN}) > 0:
+        for i in unnamed:
+            species[i] = {"other"}
     others = [name for name, found in zip(folded, species, strict=True) if found is None]
     stems = Counter(match[0] for match in map(_FAMILY.match, others) if match)
     families = tuple(stem for stem, count in stems.items() if count >= 20)

@@ -19,7 +19,7 @@ from mirlib.reading.table.unlike import not_samples
 from mirlib.wording import listed
 
 Rows = dict[int, list[str]]  # the text of the rows that are no features, by position
-PROBED = 200  # miRNAs whose values show what a column is
+PROBED = 120  # miRNAs whose values show what a column is
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,7 @@ def sample_columns(
         why = dict.fromkeys(titles.keys() - kept.keys(), "not among --sample-columns")
         second: Collection[int] = ()
     else:
-        probe = grid.numbers[markers[:: 1 + len(markers) // PROBED]]
-        levels = dict(enumerate(probe.T))
+        levels = dict(enumerate(np.ascontiguousarray(_probe(grid, markers).T)))
         named = _without_annotation(titles, known)
         why = dict.fromkeys(titles.keys() - named.keys(), "no sample, by its heading")
         kept, measure = measures.one_measure(grid.name, named, levels, options.scale)
@@ -102,7 +101,8 @@ def sample_columns(
 
 def unmerged(cells: list[str]) -> list[str]:
     """A spreadsheet saves merged cells as one filled and the rest empty."""
-    return list(accumulate(cells, lambda left, cell: cell or left))
+    filled = accumulate(cells, lambda left, cell: cell or left)
+    return list(filled)
 
 
 def _asked_for(source: str, titles: dict[int, str], patterns: list[str]) -> dict[int, str]:
@@ -122,12 +122,17 @@ def _asked_for(source: str, titles: dict[int, str], patterns: list[str]) -> dict
     return {j: name if is_one else kept[j] for j, (name, _) in parts.items()}
 
 
+def _probe(grid: Grid, markers: np.ndarray) -> np.ndarray:
+    return grid.numbers[markers[:: 1 + len(markers) // PROBED]]
+
+
 def _numeric(grid: Grid, name_column: int, is_marker: np.ndarray) -> list[int]:
     """The columns whose miRNAs are mostly numbers."""
-    texts, numbers = (
-        mask.sum(axis=0, dtype=np.int32) - mask[~is_marker].sum(axis=0)
-        for mask in (grid.numbers == TEXT, grid.numbers < TEXT)
-    )
+    probe = _probe(grid, np.flatnonzero(is_marker))
+    texts, numbers = (probe == TEXT).sum(axis=0), (probe < TEXT).sum(axis=0)
+    unclear = np.flatnonzero((texts > 0) | (numbers == 0))
+    cells = grid.numbers[:, unclear][is_marker]
+    texts[unclear], numbers[unclear] = (cells == TEXT).sum(axis=0), (cells < TEXT).sum(axis=0)
     numeric = texts <= numbers
     if (~numeric).sum() > 1:  # a sample written with the other decimal mark is still a sample
         first = grid.row(int(is_marker.argmax()))

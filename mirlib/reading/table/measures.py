@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from mirlib.errors import InputError
-from mirlib.reading.headings import plain
+from mirlib.reading.headings import numberless, plain
 from mirlib.wording import listed
 
 # Each kind of measure: its words and its scale, the most useful first. A heading of several words,
@@ -50,12 +50,20 @@ def names_measures(cells: list[str]) -> bool:
 
 def split(title: str) -> tuple[str, str]:
     """The sample's name, and the words before or after it that say what was measured."""
+    if not _has_measure(numberless(title)):
+        return title, ""
     if match := _AFTER.search(title):
         name = title[: match.start()]
         return name[1:-1] if name[:1] + name[-1:] == "[]" else name, plain(match["measure"])
     if match := _BEFORE.match(title):
         return title[match.end() :], plain(match["measure"])
     return title, ""
+
+
+@lru_cache(maxsize=4096)  # thousands of samples' names differ only in their numbers
+def _has_measure(shape: str) -> bool:
+    title = shape.replace("0", "2")  # as in log2
+    return bool(_AFTER.search(title) or _BEFORE.match(title))
 
 
 @lru_cache(maxsize=256)
@@ -124,7 +132,7 @@ def _without_twins(
         return titles
 
     def twins(i: int) -> list[int]:
-        alike = np.flatnonzero(np.abs(shapes @ shapes[i]) > 1 - SAME**2 / 2)
+        alike = np.flatnonzero(np.abs(shapes @ shapes[i]) > 1 - SAME**2 / 2).tolist()
         return [k for k in alike if k == i or not np.array_equal(x[k], x[i], equal_nan=True)]
 
     some = [twins(i) for i in np.linspace(0, len(x) - 1, 5).astype(int)]

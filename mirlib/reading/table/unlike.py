@@ -26,19 +26,20 @@ _HINT = re.compile(
     r"|fc|ratio|diff\w*|sd|cv|var|min|max|auc|detected|samples|vs)\b|^([pqtbfzn]|lr|w)$"
 )
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_DIGITS = re.compile(r"\d+")
 
 
 def not_samples(
     source: str, titles: dict[int, str], levels: Levels, vouched: Collection[str]
 ) -> dict[int, str]:
     """Why each column that is no sample is none. Those `vouched` for by name are not doubted."""
+    shapes = {j: headings.numberless(title) for j, title in titles.items()}
     words = {
-        j: _words(_DIGITS.sub("0", title))
+        j: _words(shapes[j])
         for j, title in titles.items()
         if title not in vouched and not SAMPLE_ACCESSION.match(title)
     }
-    statistics = {j: match[0] for j, text in words.items() if (match := _STATISTIC.search(text))}
+    matches = {text: _STATISTIC.search(text) for text in set(words.values())}
+    statistics = {j: match[0] for j, text in words.items() if (match := matches[text])}
     times = Counter(statistics.values())
     # What most columns are headed, such as "S1 mean", is what was measured.
     usual = {
@@ -50,15 +51,16 @@ def not_samples(
     names = tuple(titles[j] for j in x.keys() - fractions)
     found |= {j: "a sample's p-value" for j in fractions if titles[j].startswith(names)}
     # A column that is numbered as others are is a sample, however badly it was measured.
-    uses = Counter(_DIGITS.sub("0", title) for title in titles.values())
-    lone = {j for j in words if uses[_DIGITS.sub("0", titles[j])] == 1}
-    hinted = {j for j, text in words.items() if _HINT.search(text)}
+    uses = Counter(shapes.values())
+    lone = {j for j in words if uses[shapes[j]] == 1}
+    hints = set(filter(_HINT.search, matches))
+    hinted = {j for j, text in words.items() if text in hints}
     odd = set(fractions)
     if (lone | hinted) - found.keys() and len(x := _without(x, found)) > 2:
         odd |= set(compress(x, _is_odd(_stacked(x)))) & (lone | hinted)
         for j in (j for j in odd if j in hinted or (np.diff(levels[j]) > 0).all()):
             found.setdefault(j, "its values are unlike the samples'")
-        summaries = _summaries(_without(x, found), titles, lone)
+        summaries = _summaries(_without(x, found), shapes, lone)
         found |= dict.fromkeys(summaries, "a total or a mean of other columns")
     if doubts := sorted(odd - found.keys()):
         first = levels[doubts[0]]
@@ -89,14 +91,14 @@ def _fractions(x: Levels) -> list[int]:
     """The columns that lie between 0 and 1, where many others go far higher."""
     if not x:
         return []
-    values = np.nan_to_num(_stacked(x))
+    values = np.array(list(x.values()))
     is_high = (values > 5).mean(axis=1) > 0.2
-    is_fraction = ((values >= 0) & (values <= 1)).all(axis=1) & is_high.any()
+    is_fraction = ~((values < 0) | (values > 1)).any(axis=1)
     is_fraction[is_fraction] = (values[is_fraction] % 1 > 0).sum(axis=1) >= 5
     return list(compress(x, is_fraction)) if is_high.mean() >= 0.25 else []
 
 
-def _summaries(x: Levels, titles: dict[int, str], lone: Collection[int]) -> list[int]:
+def _summaries(x: Levels, shapes: dict[int, str], lone: Collection[int]) -> list[int]:
     """The `lone` columns that sum or average all samples, or those of one numbering."""
     values = _stacked(x)
     values = values[:, ~np.isnan(values).any(axis=0)]
@@ -105,9 +107,9 @@ def _summaries(x: Levels, titles: dict[int, str], lone: Collection[int]) -> list
         return []
     total = sums / (2 + 1 / (n - 2))  # if both a total and a mean are among the columns
     fits = [sums / 2, sums / n, total, total / (n - 2)]
-    shapes = np.array([_DIGITS.sub("0", titles[j]) for j in x])
-    for shape, size in Counter(shapes).most_common(10):
-        group = values[shapes == shape].sum(axis=0)
+    own = np.array([shapes[j] for j in x])
+    for shape, size in Counter(own).most_common(10):
+        group = values[own == shape].sum(axis=0)
         fits += [group, group / size] * (size > 1)
     errors = np.min([np.abs(values - fit).mean(axis=1) for fit in fits], axis=0)
     fitting = errors < np.minimum(0.03 * np.median(errors), 0.005 * np.abs(values).mean(axis=1))
