@@ -44,3 +44,12 @@ def class_residuals(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Each value less the mean of its class."""
     classes, position = np.unique(y, return_inverse=True)
     return X - np.array([X[y == code].mean(axis=0) for code in classes])[position]
+
+
+def between_classes(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The share of each miRNA's variance that lies between classes; it ranks as ANOVA's F does."""
+    return (
+        1
+        - class_residuals(X, y).var(axis=0) / np.maximum(X.var(axis=0), 1e-24)
+        - (np.ptp(X, axis=0) == 0)
+    )

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from mirlib.errors import InputError
 from mirlib.outcomes import measures
 from mirlib.outcomes.base import Outcome
 from mirlib.splits import NORMAL_AND_CANCER, shuffle_labels
@@ -30,11 +31,16 @@ class Classes(Outcome):
         versus_normal: bool = False,
     ) -> "Classes":
         """From each sample's position in `names`. With two, a mask will do; a gap is no class."""
+        from mirlib.outcomes.several import MOST_CLASSES, SeveralClasses
+
         positions = codes.astype(float).fillna(-1).to_numpy(dtype=int)
         labels = pd.Categorical.from_codes(positions, pd.Index(names, dtype=object))
         versus_normal |= tuple(names) == NORMAL_AND_CANCER
         values = pd.Series(labels, codes.index, name="class")
-        return TwoClasses(values, column, tuple(calls or names), versus_normal)
+        if len(names) > MOST_CLASSES:
+            raise InputError(f"mirlib compares at most {MOST_CLASSES} classes, not {len(names)}.")
+        kind = SeveralClasses if len(names) > 2 else TwoClasses
+        return kind(values, column, tuple(calls or names), versus_normal)
 
     @property
     def names(self) -> list[str]:

@@ -28,14 +28,10 @@ def estimate(scores: pd.DataFrame) -> pd.DataFrame:
 
     `scores` has a row for each sample and repeat: `repeat, fold, patient, positive, score`.
     """
-    right, placed = _right(scores), patient_means(scores, placements(scores))
+    right, (auc, aucs) = _right(scores), auc_draws(scores)
     share = right.index.get_level_values(0).to_numpy().mean()
-    auc = mean_auc(scores)
-    # DeLong's argument: to first order, each class's mean placement moves the AUC on its own.
-    # These moves add up, so the two classes share one imaginary patient.
-    moves = resampled_means(placed, scores, prior=0.25) - class_means(placed)[:, None]
     points = _measures(class_means(right), auc, share)
-    draws = _measures(resampled_means(right, scores), np.clip(auc + moves.sum(axis=0), 0, 1), share)
+    draws = _measures(resampled_means(right, scores), aucs, share)
     rows = {name: interval(points[name], draws[name]) for name in points}
     return pd.DataFrame(rows).T.rename_axis("measure")
 
@@ -49,12 +45,23 @@ def advantage(scores: pd.DataFrame, other: pd.DataFrame) -> dict[str, float]:
 
 def auc_gain(scores: pd.DataFrame, other: pd.DataFrame) -> dict[str, float]:
     """As `advantage`, for the AUC."""
-    gain, point = (
-        patient_means(scores, placements(scores) - placements(other)),
-        mean_auc(scores) - mean_auc(other),
-    )
-    moves = resampled_means(gain, scores, worst=-1.0, prior=0.25) - class_means(gain)[:, None]
-    return interval(point, np.clip(point + moves.sum(axis=0), -1, 1))
+    return interval(*auc_draws(scores, other))
+
+
+def auc_draws(
+    scores: pd.DataFrame, other: pd.DataFrame | None = None, prior: float = 0.25
+) -> tuple[float, np.ndarray]:
+    """The AUC, less that of `other` if given, and its bootstrap draws.
+
+    DeLong's argument: to first order, each class's mean placement moves the AUC on its own.
+    These moves add up, so the two classes share one imaginary patient.
+    """
+    point, placed, worst = mean_auc(scores), placements(scores), 0.0
+    if other is not None:
+        point, placed, worst = point - mean_auc(other), placed - placements(other), -1.0
+    means = patient_means(scores, placed)
+    moves = resampled_means(means, scores, worst, prior) - class_means(means)[:, None]
+    return point, np.clip(point + moves.sum(axis=0), worst, 1)
 
 
 def point_estimates(scores: pd.DataFrame) -> dict[str, float]:

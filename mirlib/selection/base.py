@@ -6,10 +6,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.svm import SVC
 from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
@@ -17,6 +19,8 @@ from mirlib.errors import InputError
 from mirlib.features.detection import Detection
 from mirlib.features.ranking import spread
 from mirlib.outcomes.classes import positive_score
+from mirlib.outcomes.several import MOST_CLASSES
+from mirlib.selection.discriminant import Discriminant
 from mirlib.splits import patient_codes
 
 SMOOTH_C, SMOOTH_GAMMA = 2.0, 0.25
@@ -28,15 +32,23 @@ def smooth_svm(size: int) -> SVC:
     return SVC(C=SMOOTH_C, gamma=SMOOTH_GAMMA / size, class_weight="balanced")
 
 
-class TwoClassSelector(ClassifierMixin, SelectorMixin, BaseEstimator):
+def default_size(n_classes: int = 2) -> int:
+    """Five markers for two classes, and one more for each further class."""
+    return n_classes + 3
+
+
+class ClassSelector(ClassifierMixin, SelectorMixin, BaseEstimator):
     """scikit-learn's conventions, for an estimator with a `panel_` and a `decision_function`."""
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        is_second = self.decision_function(X) > 0
-        return self.classes_[is_second.astype(int)]
+        scores = self.decision_function(X)
+        return self.classes_[scores.argmax(axis=1) if scores.ndim > 1 else (scores > 0).astype(int)]
+
+    def _takes_several(self) -> bool:
+        return False
 
     def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """`X` as floats and `y` as a mask of `classes_[1]`. Learns the names of both."""
+        """`X` as floats and `y` as positions in `classes_`; of two, as a mask of the second."""
         values, labels = check_X_y(_plain(X), y, estimator=self, **_FLOATS)
         if (names := _text_names(X)) is None:
             validate_data(self, X, skip_check_array=True)
@@ -53,15 +65,17 @@ class TwoClassSelector(ClassifierMixin, SelectorMixin, BaseEstimator):
 
     def _learn_classes(self, labels: np.ndarray) -> np.ndarray:
         check_classification_targets(labels)
-        self.classes_, counts = np.unique(labels, return_counts=True)
-        if len(counts) > 2:
+        self.classes_, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
+        if len(counts) > MOST_CLASSES and self._takes_several():
+            raise InputError(f"mirlib compares at most {MOST_CLASSES} classes, not {len(counts)}.")
+        if len(counts) > 2 and not self._takes_several():
             raise InputError("Only binary classification is supported.")
         if len(counts) < 2 or counts.min() < 2:
             raise InputError(
-                "Choosing markers needs at least 2 samples of each of two classes; "
+                "Choosing markers needs at least 2 samples of each of two or more classes; "
                 f"got {len(counts)} class(es), the smallest with {counts.min()} sample(s)."
             )
-        return labels == self.classes_[1]
+        return codes if len(counts) > 2 else codes == 1
 
     def _names(self) -> np.ndarray:
         if hasattr(self, "feature_names_in_"):
@@ -74,12 +88,12 @@ class TwoClassSelector(ClassifierMixin, SelectorMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
+        tags.classifier_tags.multi_class = self._takes_several()
         tags.input_tags.allow_nan = True
         return tags
 
 
-class PanelClassifier(TwoClassSelector):
+class PanelClassifier(ClassSelector):
     """A selector that also classifies. Subclasses say how to `_choose`. `X` is samples x miRNAs.
 
     Attributes
@@ -106,9 +120,19 @@ class PanelClassifier(TwoClassSelector):
         return smaller._fit_markers(values, codes, self.panel_[:size])
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """One score a sample; above zero is `classes_[1]`."""
-        markers = self._marker_levels(self._new_data(X))
-        return positive_score(self.classifier_, (markers - self.mean_) / self.scale_)
+        """One score a sample, above zero for `classes_[1]`; with several classes, one for each."""
+        Z = self._standardised(X)
+        if len(self.classes_) == 2:
+            return positive_score(self.classifier_, Z)
+        return self.classifier_.decision_function(Z)
+
+    @available_if(lambda self: len(getattr(self, "classes_", ())) > 2)
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Samples x `classes_`, if all classes were equally common."""
+        return softmax(self.decision_function(X), axis=1)
+
+    def _standardised(self, X: ArrayLike) -> np.ndarray:
+        return (self._marker_levels(self._new_data(X)) - self.mean_) / self.scale_
 
     def prepared(self, X: np.ndarray) -> np.ndarray:
         """Levels as the selector sees them."""
@@ -133,7 +157,7 @@ class PanelClassifier(TwoClassSelector):
         raise NotImplementedError
 
     def _classifier(self) -> Any:
-        return smooth_svm(len(self.panel_))
+        return Discriminant() if len(self.classes_) > 2 else smooth_svm(len(self.panel_))
 
 
 def _text_names(X: ArrayLike) -> Any:

@@ -5,6 +5,9 @@ them work best together, by a measure that is steady because every sample has a 
 of a ridge regression on the labels (a linear least-squares SVM).
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from mirlib.features.ranking import strongest
@@ -23,11 +26,21 @@ def best_together(
     centred = X - weight @ X
     S = (weight * centred.T) @ centred + RIDGE * np.eye(X.shape[1])
     d = (weight * np.where(y, 1.0, -1.0)) @ centred
-    forced, everyone = list(range(n_forced)), np.arange(X.shape[1])
-    panel = _grown(S, d, forced, size, everyone)
+    return grown_and_swapped(partial(_grown, S, d), np.arange(X.shape[1]), size, n_forced)
+
+
+def grown_and_swapped(
+    grow: Callable[[list[int], int, np.ndarray], list[int]],
+    pool: np.ndarray,
+    size: int,
+    n_forced: int,
+) -> np.ndarray:
+    """Forward selection with swaps, best first. `grow(panel, size, pool)` fills a panel up."""
+    forced = list(range(n_forced))
+    panel = grow(forced, size, pool)
     for _ in range(2 * (size - n_forced)):  # each in turn may give way to a better partner
-        panel = _grown(S, d, forced + panel[n_forced + 1 :], size, everyone)
-    return np.array(_grown(S, d, forced, size, np.sort(panel)))
+        panel = grow(forced + panel[n_forced + 1 :], size, pool)
+    return np.array(grow(forced, size, np.sort(panel)))
 
 
 def _grown(

@@ -16,8 +16,8 @@ from mirlib.features.loading import unloaded
 from mirlib.features.ranking import snr_filter
 from mirlib.names.matching import find_columns, measured_by
 from mirlib.parallel import parallel_map
-from mirlib.selection import paper, ratio, robust
-from mirlib.selection.base import PanelClassifier, smooth_svm
+from mirlib.selection import paper, ratio, robust, several
+from mirlib.selection.base import PanelClassifier, default_size
 from mirlib.selection.ratio_model import ZeroSum
 from mirlib.selection.search import Search
 
@@ -26,13 +26,15 @@ class MOGASelector(PanelClassifier):
     """Choose a few miRNAs by NSGA-II around an SVM, and classify with them.
 
     `X` is samples x miRNAs on a log scale, and may have gaps. Filtering and scaling are learned in
-    `fit`. One `random_state` gives one result, whatever `n_jobs` is.
+    `fit`. One `random_state` gives one result, whatever `n_jobs` is. With three or more classes, the
+    default protocol searches around a discriminant, and has `predict_proba`.
 
     Parameters
     ----------
     protocol : "robust"; "ratio" for a linear score whose weights sum to zero, which needs no
         normalising; or "paper" for the published recipe, which may find no marker at all.
-    max_markers : the largest panel, denominators included. The paper's protocol has no limit.
+    max_markers : the largest panel, denominators included; None is 5 for two classes, and one more
+        for each further class. The paper's protocol has no limit.
     n_runs : independent runs, whose panels are merged into one.
     population, generations, crossover, mutation : of NSGA-II; None is the protocol's own value.
         `mutation` is the probability that a bit flips.
@@ -58,7 +60,7 @@ class MOGASelector(PanelClassifier):
     def __init__(
         self,
         protocol: str = "robust",
-        max_markers: int = 5,
+        max_markers: int | None = None,
         n_runs: int = 10,
         population: int | None = None,
         generations: int | None = None,
@@ -97,8 +99,12 @@ class MOGASelector(PanelClassifier):
     def intercept_(self) -> float:
         return float(self.classifier_.bias - self.weights_.to_numpy() @ self.mean_)
 
+    def _takes_several(self) -> bool:
+        return self.protocol == "robust" and self.classifier is None
+
     def _choose(self, X: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:
         self._check_settings()
+        self.max_markers_ = self.max_markers or default_size(len(self.classes_))
         self.search_ = self._search(X, y, patients)
         self.candidates_ = self.search_.candidates
         seeds = np.random.default_rng(self.random_state).integers(2**63, size=self.n_runs)
@@ -121,19 +127,27 @@ class MOGASelector(PanelClassifier):
             build = partial(paper.PaperSearch, largest=len(columns))
             settings = {"population": 50, "generations": 100, "mutation": 0.1, "subsample": len(y)}
         elif self.protocol == "ratio":
-            assays = ratio.Candidates.of(X, y, forced, pool, self.max_markers)
-            columns, largest = assays.columns, min(self.max_markers, len(assays.columns))
+            assays = ratio.Candidates.of(X, y, forced, pool, self.max_markers_)
+            columns, largest = assays.columns, min(self.max_markers_, len(assays.columns))
             build = partial(
                 ratio.RatioSearch, largest=largest, trust=assays.trust, noise=assays.noise
             )
             mutation = 1 / (len(columns) + 1)
             settings = {"population": 24, "generations": 12, "mutation": mutation}
             settings["subsample"] = len(y)
+        elif len(self.classes_) > 2:
+            size = self.max_markers_
+            passed, trust = several.shortlist(X, y, self.detection_.detected, pool, size)
+            columns = np.r_[forced, passed]
+            largest, mutation = min(size, len(columns)), 1 / (len(columns) + 1)
+            build = partial(several.SeveralSearch, largest=largest, trust=trust[columns])
+            settings = {"population": 30, "generations": 20, "mutation": mutation}
+            settings["subsample"] = len(y)
         else:
             trust = robust.trust(X, y, self.detection_.detected)
-            passed = robust.shortlist(X[:, pool], y, trust[pool], self.max_markers)
+            passed = robust.shortlist(X[:, pool], y, trust[pool], self.max_markers_)
             columns = np.r_[forced, pool[passed]]
-            largest = min(self.max_markers, len(columns))
+            largest = min(self.max_markers_, len(columns))
             build = partial(robust.RobustSearch, largest=largest, trust=trust[columns])
             mutation = 1 / (len(columns) + 1)
             settings = {"population": 30, "generations": 20, "mutation": mutation, "subsample": 100}
@@ -148,7 +162,7 @@ class MOGASelector(PanelClassifier):
         barred = find_columns(self._names(), self.force_out, "force_out")
         if len(both := np.intersect1d(forced, barred)):
             raise InputError(f"{self._names()[both[0]]} is in both force_in and force_out.")
-        if self.protocol != "paper" and len(forced) > self.max_markers:
+        if self.protocol != "paper" and len(forced) > self.max_markers_:
             raise InputError(f"force_in has {len(forced)} miRNAs: raise max_markers to hold them.")
         allowed = np.flatnonzero(self.detection_.detected | self.prefiltered)
         if self.measurable is not None:
@@ -179,7 +193,7 @@ class MOGASelector(PanelClassifier):
             return clone(self.classifier)
         if self.protocol == "paper":
             return SVC(C=self.C_, gamma=paper.GAMMA / len(self.panel_))
-        return smooth_svm(len(self.panel_))
+        return super()._classifier()
 
     def _check_settings(self) -> None:
         if self.protocol not in ("robust", "ratio", "paper"):

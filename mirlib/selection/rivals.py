@@ -1,7 +1,8 @@
 """The simple selectors that the search has to beat. Matrices are samples x miRNAs.
 
 Each picks from the training part's 100 detected miRNAs of largest |SNR|, and hands its markers to
-the same smooth SVM, so that only the choice of markers differs.
+the same smooth SVM, so that only the choice of markers differs. With several classes, they are
+those of largest F, and the classifier is the search's discriminant.
 """
 
 import warnings
@@ -9,10 +10,10 @@ import warnings
 import numpy as np
 from scipy.stats import rankdata
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import lars_path
+from sklearn.linear_model import lars_path, lasso_path
 
 from mirlib.errors import InputError
-from mirlib.features.ranking import snr, spread, standardised, strongest
+from mirlib.features.ranking import between_classes, snr, spread, standardised, strongest
 from mirlib.selection.base import PanelClassifier
 
 N_CANDIDATES = 100
@@ -23,7 +24,8 @@ class Rival(PanelClassifier):
 
     def _choose(self, X: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:
         allowed = np.flatnonzero(self.detection_.detected)
-        self.candidates_ = allowed[strongest(snr(X[:, allowed], y), N_CANDIDATES)]
+        merit = snr if len(self.classes_) == 2 else between_classes
+        self.candidates_ = allowed[strongest(merit(X[:, allowed], y), N_CANDIDATES)]
         return self.candidates_[self._pick(standardised(X[:, self.candidates_]), y, patients)]
 
     def _pick(self, Z: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:
@@ -33,6 +35,9 @@ class Rival(PanelClassifier):
 
 class AllCandidates(Rival):
     """No choice at all: what a panel gives up by being small."""
+
+    def _takes_several(self) -> bool:
+        return True
 
     def _pick(self, Z: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:
         return np.arange(Z.shape[1])
@@ -93,6 +98,37 @@ class LassoPathSelector(RankingRival):
         return path[:, full.argmax() if full.any() else -1]
 
 
+class AnovaSelector(RankingRival):
+    """The top `n_markers` by the F of a one-way analysis of variance."""
+
+    def _takes_several(self) -> bool:
+        return True
+
+    def _scores(self, Z: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return between_classes(Z, y)
+
+
+class GroupLassoSelector(AnovaSelector):
+    """The first `n_markers` to enter the multi-task lasso of the classes' indicators."""
+
+    def _scores(self, Z: np.ndarray, y: np.ndarray) -> np.ndarray:
+        weight = class_weights(y)[:, None]
+        indicators = y[:, None] == np.unique(y)
+        design, target = (
+            np.sqrt(weight) * (A - (weight * A).sum(0) / weight.sum()) for A in (Z, indicators)
+        )
+        pull, coefficients = np.linalg.norm(design.T @ target, axis=1), None
+        for alphas in pull.max() / len(y) * np.geomspace(1, 0.01, 160).reshape(-1, 16):
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                path = lasso_path(design, target, alphas=alphas, coef_init=coefficients, tol=1e-3)[
+                    1
+                ]
+            sizes, coefficients = np.linalg.norm(path, axis=0), np.asfortranarray(path[..., -1])
+            if (full := np.count_nonzero(sizes, axis=0) >= min(self.n_markers, len(pull))).any():
+                return sizes[:, full.argmax()]
+        return sizes[:, -1]
+
+
 def class_weights(y: np.ndarray) -> np.ndarray:
     """A weight for each sample, such that each class weighs one half."""
-    return 0.5 / np.where(y, np.count_nonzero(y), np.count_nonzero(~y))
+    return 0.5 / np.bincount(y)[y.astype(int)]

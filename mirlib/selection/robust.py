@@ -32,10 +32,17 @@ def trust(X: np.ndarray, y: np.ndarray, detected: np.ndarray) -> np.ndarray:
     the standard error of an SNR, so more samples or a stronger effect overrule the doubt.
     """
     level = np.maximum(X[y].mean(axis=0), X[~y].mean(axis=0))
+    error = np.sqrt(1 / y.sum() + 1 / (~y).sum()) / 2
+    return believed(np.abs(snr(X, y)), error, level, detected)
+
+
+def believed(
+    ratio: np.ndarray, error: float, level: np.ndarray, detected: np.ndarray
+) -> np.ndarray:
+    """`trust`, from each miRNA's |SNR| and level, and the standard error of an SNR."""
     lowest, bright = np.percentile(level[detected], [0, 95])
     faintness = np.clip((bright - level) / max(bright - lowest, 4.0), 0, 1)
-    error = np.sqrt(1 / y.sum() + 1 / (~y).sum()) / 2
-    return np.maximum(1 - DOUBT * faintness * error / (np.abs(snr(X, y)) + 1e-12), LEAST_TRUST)
+    return np.maximum(1 - DOUBT * faintness * error / (ratio + 1e-12), LEAST_TRUST)
 
 
 def shortlist(X: np.ndarray, y: np.ndarray, trusted: np.ndarray, largest: int) -> np.ndarray:
@@ -103,9 +110,11 @@ class RobustSearch(Search):
     def _draw(self, rng: np.random.Generator, share: float = SHARE) -> np.ndarray:
         """A run's samples: one for each patient and class, and of those a random share."""
         shuffled = rng.permutation(len(self.y))
-        _, first = np.unique((2 * self.patients + self.y)[shuffled], return_index=True)
+        _, first = np.unique(
+            ((self.y.max() + 1) * self.patients + self.y)[shuffled], return_index=True
+        )
         single = rng.permutation(shuffled[first])
-        classes = single[self.y[single]], single[~self.y[single]]
+        classes = [single[self.y[single] == code] for code in np.unique(self.y)[::-1]]
         if min(map(len, classes)) < 2:
             raise InputError("The search needs samples from at least 2 patients in each class.")
         rows = np.concatenate([part[: max(2, round(share * len(part)))] for part in classes])

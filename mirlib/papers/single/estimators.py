@@ -13,11 +13,11 @@ from mirlib.papers.single.calls import can_call, left_out_calls, too_small
 from mirlib.papers.single.choice import NONE_USABLE, asked_in_folds, top_mirnas
 from mirlib.papers.single.rules import RULES, apply_rule
 from mirlib.papers.single.summary import ClassSummary
-from mirlib.selection.base import TwoClassSelector
+from mirlib.selection.base import ClassSelector
 from mirlib.splits import patient_codes
 
 
-class ShareClassifier(TwoClassSelector):
+class ShareClassifier(ClassSelector):
     """Call a sample cancer when the share of its miRNAs that say so passes a learned threshold.
 
     `X` is samples x miRNAs, is used as given, and may have gaps. The threshold has the best
