@@ -108,7 +108,8 @@ def run_methods(namespace: dict[str, Any]) -> dict[str, Any]:
     from mirlib.selection.methods import methods
 
     values = parameters(namespace)
-    return methods(values.model_dump(include={*SearchOptions.model_fields}), values.seed)
+    search = values.model_dump(include={*SearchOptions.model_fields})
+    return methods(search, values.seed, getattr(namespace.get("cohort"), "outcome", None))
 
 
 def default_selector(namespace: dict[str, Any]) -> Any:

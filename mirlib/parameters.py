@@ -76,7 +76,9 @@ class RunOptions(Group):
 
 class SearchOptions(Group):
     method: str = Field("search", description="what chooses the panel: the search, or a rival")
-    max_markers: int = Field(5, ge=1, le=50, description="largest panel")
+    max_markers: int | None = Field(
+        None, ge=1, le=50, description="largest panel (default: classes + 3)"
+    )
     n_runs: int = Field(10, ge=1, description="independent runs of the search")
     population: int | None = Field(None, ge=1, description="panels in a generation")
     generations: int | None = Field(None, ge=0, description="generations in a run")

@@ -1,9 +1,11 @@
 """How each miRNA differs between the classes. It describes the whole cohort, and feeds no model."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from scipy import stats
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 from mirlib.cohort import Cohort
 from mirlib.features.adjustment import mixes_classes
@@ -37,15 +39,19 @@ def mirna_table(cohort: Cohort) -> pd.DataFrame:
     with np.errstate(divide="ignore", invalid="ignore"):
         change, error, freedom = _contrast(cohort, cohort.expression)
         t, area = change / error, auc(X, y)
-    p = 2 * stats.t.sf(np.abs(t), freedom)
-    tested = np.isfinite(t)
-    fdr = np.full(len(p), np.nan)
-    fdr[tested] = stats.false_discovery_control(p[tested])
+    p = np.where(np.isfinite(t), 2 * stdtr(freedom, -np.abs(t)), np.nan)
     margin = stdtrit(freedom, 0.975) * error
     bounds = dict(zip(FOLD_CHANGE, (change, change - margin, change + margin), strict=True))
     columns = {name: np.nan if cohort.standardised else value for name, value in bounds.items()}
-    columns |= {"auc": area, "p_value": np.where(tested, p, np.nan), "fdr": fdr}
-    table = pd.DataFrame(columns | {"detected": detected(X, y)}, cohort.expression.columns)
+    table = pd.DataFrame(columns | {"auc": area}, cohort.expression.columns)
+    return by_p_value(table, p, detected(X, y))
+
+
+def by_p_value(table: pd.DataFrame, p: np.ndarray, is_detected: np.ndarray) -> pd.DataFrame:
+    """`table` with each miRNA's `p_value`, `fdr` and whether it is `detected`; smallest p first."""
+    fdr = np.full(len(p), np.nan)
+    fdr[~np.isnan(p)] = stats.false_discovery_control(p[~np.isnan(p)])
+    table = table.assign(p_value=p, fdr=fdr, detected=is_detected)
     # In single precision, so that the last bits of a sum cannot decide the order.
     return table.sort_values(
         "p_value", kind="stable", key=lambda p: np.log(p + 1e-300).astype("f4")
@@ -76,7 +82,7 @@ def auc(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 def _contrast(cohort: Cohort, levels: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each column's difference of class means, its standard error, and the degrees of freedom."""
     y, both, width = cohort.outcome.y, pairs(cohort), levels.shape[1]
-    if (others := _adjusted_for(cohort)) is not None:
+    if (others := adjusted_for(cohort)) is not None:
         levels = pd.DataFrame(np.c_[levels, others])
     first, second = (_by_patient(levels[side], cohort.patients[side]) for side in (~y, y))
     if is_paired(cohort):
@@ -97,10 +103,10 @@ def _contrast(cohort: Cohort, levels: pd.DataFrame) -> tuple[np.ndarray, np.ndar
     return mean_2 - mean_1, np.sqrt(var_1 + var_2), freedom
 
 
-def _adjusted_for(cohort: Cohort) -> np.ndarray | None:
+def adjusted_for(cohort: Cohort) -> np.ndarray | None:
     """The covariates and batches as columns of numbers, with NaN where one is unknown."""
     columns = [] if cohort.covariates is None else [c for _, c in cohort.covariates.items()]
-    if cohort.batch is not None and mixes_classes(cohort.outcome.y, cohort.batch):
+    if cohort.batch is not None and mixes_classes(cohort.outcome.strata.codes, cohort.batch):
         columns.append(cohort.batch)
     coded = [
         pd.get_dummies(c, dtype=float).mask(c.isna()) if c.dtype.kind == "O" else c for c in columns
@@ -108,20 +114,29 @@ def _adjusted_for(cohort: Cohort) -> np.ndarray | None:
     return np.column_stack(coded) if coded else None
 
 
+def residuals(
+    X: np.ndarray, terms: np.ndarray, others: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, int]]:
+    """For the columns of `X` that share their gaps: those columns, what `others` leave of `terms`
+    and of them, and the degrees of freedom left."""
+    known = ~np.isnan(X) & ~np.isnan(others).any(axis=1, keepdims=True)
+    patterns = pd.Series(map(bytes, np.packbits(known, axis=0).T))
+    for columns in patterns.groupby(patterns).indices.values():
+        if (rows := known[:, columns[0]]).any():
+            table = np.c_[terms[rows], X[rows][:, columns]]
+            weights, _, rank, _ = np.linalg.lstsq(others[rows], table, rcond=1e-10)
+            own, rest = np.split(table - others[rows] @ weights, [terms.shape[1]], axis=1)
+            yield columns, own, rest, rows.sum() - rank
+
+
 def _regression(
     X: np.ndarray, side: np.ndarray, others: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each column's coefficient of `side` beside `others`, on the rows that have every value."""
-    known = ~np.isnan(X) & ~np.isnan(others).any(axis=1, keepdims=True)
-    patterns = pd.Series(map(bytes, np.packbits(known, axis=0).T))
     change, error, freedom = np.full((3, X.shape[1]), np.nan)
-    for columns in patterns.groupby(patterns).indices.values():
-        rows = known[:, columns[0]]
-        table = np.c_[side[rows], X[rows][:, columns]]
-        weights, _, rank, _ = np.linalg.lstsq(others[rows], table, rcond=1e-10)
-        own, rest = np.split(table - others[rows] @ weights, [1], axis=1)
+    for columns, own, rest, left in residuals(X, side[:, None], others):
         if (size := (own**2).sum()) > 1e-9:  # else the others say all that the class does
-            change[columns], freedom[columns] = own[:, 0] @ rest / size, rows.sum() - rank - 1
+            change[columns], freedom[columns] = own[:, 0] @ rest / size, left - 1
             squares = ((rest - own * change[columns]) ** 2).sum(axis=0)
             error[columns] = np.sqrt(
                 np.where(squares < 1e-20, 0, squares) / freedom[columns] / size

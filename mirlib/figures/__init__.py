@@ -10,6 +10,7 @@ __getattr__, __all__ = lazy(
         ".panel": "directions markers_in_range",
         ".preparation": "depth_and_detection level_histograms pca_map snr_ranking volcano",
         ".search": "found_and_true fronts heat_maps progress size_curve",
+        ".several": "class_profiles confusion_matrix marker_separation",
         ".single": "f_scores one_mirna roc_space vote_map",
         ".validation": "frequencies held_out_scores league leak_dots marker_levels "
         "random_panels roc_curves shuffled_labels",

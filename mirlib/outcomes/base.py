@@ -46,6 +46,10 @@ class Outcome(ABC):
         """What guessing scores on the first of the `headline` measures."""
         return 0.5
 
+    def tables(self, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """What a first page shows beside the `estimate`, by name."""
+        return {}
+
     @property
     @abstractmethod
     def columns(self) -> list[str]:

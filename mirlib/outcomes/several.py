@@ -41,6 +41,9 @@ class SeveralClasses(Classes):
         }
         return pd.DataFrame(rows).T.rename_axis("measure")
 
+    def tables(self, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        return {"classes": self.by_class(scores), "confusion": self.confusion(scores)}
+
     def by_class(self, scores: pd.DataFrame) -> pd.DataFrame:
         """Each class's recall, and its AUC against the rest, with their intervals."""
         found = {"recall": self._recalls(scores, 0.5), "auc": self._aucs(scores, 0.25)}

@@ -1,17 +1,20 @@
 """The cohorts that mirlib knows by name."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mirlib.cache import cached
 from mirlib.downloads import fetch, local_copy, registry
 from mirlib.parameters import CohortOptions
-from mirlib.paths import DATA
+from mirlib.paths import DATA, checksum
 from mirlib.reading import tcga
 from mirlib.reading.files import open_file
 from mirlib.reading.formats.rtcga import read_rtcga
@@ -21,6 +24,7 @@ from mirlib.reading.sources import read_path
 
 PROJECTS = {"BRCA": "breast", "KIRC": "kidney", "LUAD": "lung", "PRAD": "prostate"}
 PROJECTS |= {"UCEC": "uterus", "STAD": "stomach"}
+TUMOURS = {name: t for name, t in (PROJECTS | {"LIHC": "liver"}).items() if name != "LUAD"}
 BLOOD = ("GSE61741_series_matrix.txt.gz",)
 BATCH = (
     "In GSE61741 the batch follows the class, so markers may tell batches apart and not diseases. "
@@ -115,6 +119,36 @@ def _cervix(path: Path) -> Reading:
     )
 
 
+def _six_tumours(*paths: Path) -> Reading:
+    parts = [_tumours(path) for path in paths]
+    return _stacked(
+        [
+            replace(p, samples=p.samples.assign(origin=t))
+            for p, t in zip(parts, TUMOURS.values(), strict=True)
+        ]
+    )
+
+
+def _breast_subtypes(counts: Path, subtypes: Path) -> Reading:
+    reading, pam50 = _tumours(counts), cached(_pam50, subtypes.read_bytes())
+    subtype = tcga.patient(reading.values.index.to_series()).map(pam50).fillna("")
+    checksums = reading.checksums | {subtypes.name: checksum(subtypes)}
+    return replace(reading, samples=reading.samples.assign(subtype=subtype), checksums=checksums)
+
+
+def _pam50(rda: bytes) -> dict[str, str]:
+    import rdata
+
+    with warnings.catch_warnings(action="ignore"):  # about R classes that we do not use
+        table = rdata.read_rda(BytesIO(rda))["brca.subtype"]
+    return dict(zip(table["patient"], table["BRCA_Subtype_PAM50"].fillna(""), strict=True))
+
+
+def _tumours(path: Path) -> Reading:
+    reading = read_rtcga(path)
+    return reading.take(tcga.sample_type(reading.values.index.to_series()) == tcga.PRIMARY_TUMOUR)
+
+
 def _six_tissues(normals: list[int], tumours: list[int], *paths: Path) -> Reading:
     """A fixed draw of at most so many normals and tumours of each tissue."""
     rng, parts = np.random.default_rng(0), list(map(read_rtcga, paths))
@@ -124,6 +158,10 @@ def _six_tissues(normals: list[int], tumours: list[int], *paths: Path) -> Readin
         for kind, most in ((tcga.SOLID_NORMAL, normals[i]), (tcga.PRIMARY_TUMOUR, tumours[i])):
             drawn[rng.permutation(np.flatnonzero(kinds == kind))[:most]] = True
         parts[i] = replace(part, samples=part.samples.assign(tissue=tissue)).take(drawn)
+    return _stacked(parts)
+
+
+def _stacked(parts: list[Reading]) -> Reading:
     return replace(
         parts[0],
         values=pd.concat(part.values for part in parts),
@@ -186,9 +224,20 @@ COHORTS = {
     ),
     **{
         f"tcga-{project.lower()}": Named(f"TCGA {tissue} cancer", read_rtcga, _rda(project))
-        for project, tissue in sorted((PROJECTS | {"LIHC": "liver"}).items())
-        if project != "LUAD"
+        for project, tissue in sorted(TUMOURS.items())
     },
+    "six-tumours": Named(
+        "TCGA tumours of six organs, by tissue of origin",
+        _six_tumours,
+        _rda(*TUMOURS),
+        {"labels": "origin", "classes": sorted(TUMOURS.values())},
+    ),
+    "breast-subtypes": Named(
+        "TCGA breast tumours, by PAM50 subtype",
+        _breast_subtypes,
+        (*_rda("BRCA"), "TCGAbiolinks_sysdata.rda"),
+        {"labels": "subtype", "classes": ["LumA", "LumB", "Her2", "Basal"]},
+    ),
     "six-tissues-all": Named(
         "Six TCGA tissues, up to 40 normals and 70 tumours of each",
         partial(_six_tissues, [40] * 6, [70] * 6),

@@ -66,7 +66,7 @@ def _adjustments(assessment: Assessment) -> list[str]:
 
 
 def _search(fitted: Any) -> str:
-    search, svm, detected = fitted.search_, fitted.classifier_, fitted.detection_.detected.sum()
+    search, detected = fitted.search_, fitted.detection_.detected.sum()
     forced = [
         f" {verb} in advance: {listed(names)}."
         for verb, names in (("Included", fitted.force_in), ("Excluded", fitted.force_out))
@@ -76,24 +76,29 @@ def _search(fitted: Any) -> str:
         "Any gaps were filled with training medians. A filter based on the signal-to-noise ratio "
         f"kept {len(fitted.candidates_)} of {counted(detected, 'detected miRNA')}."
         f"{''.join(forced)} Panels of at most {counted(search.largest, 'miRNA')} were "
-        "sought by NSGA-II around a leave-one-out support vector machine (SVM), after Mukhopadhyay "
-        f"and Maulik (2013) with mirlib's {fitted.protocol} protocol: "
+        f"sought by NSGA-II around {search.around}, after Mukhopadhyay and Maulik (2013) with "
+        f"mirlib's {fitted.protocol} protocol: "
         f"{counted(fitted.n_runs, 'run')} of {counted(search.generations, 'generation')}, "
         f"population {search.population}, crossover probability {search.crossover:.2g}, mutation "
         f"probability {search.mutation:.2g} a bit, each on at most {search.subsample} samples. "
         f"The runs' consensus, {counted(len(fitted.markers_), 'marker')}, was standardised and "
-        f"classified by an RBF SVM (C = {svm.C:.3g}, gamma = {svm.gamma:.3g}"
-        f"{', balanced class weights' if svm.class_weight else ''})."
+        f"scored by {_model(fitted.classifier_)}."
     )
+
+
+def _model(model: Any) -> str:
+    if not hasattr(model, "gamma"):
+        return getattr(model, "name", "a linear model")
+    weights = ", balanced class weights" if model.class_weight else ""
+    return f"an RBF support vector machine (C = {model.C:.3g}, gamma = {model.gamma:.3g}{weights})"
 
 
 def _rival(assessment: Assessment) -> str:
     fitted = assessment.fitted
-    model = "an RBF support vector machine" if hasattr(fitted.classifier_, "gamma") else "its model"
     return (
         f"Any gaps were filled with training medians. Of {len(fitted.candidates_)} miRNAs "
         f"that passed a filter, the method “{assessment.method}” chose {len(fitted.markers_)}, "
-        f"which were standardised and classified by {model}."
+        f"which were standardised and scored by {_model(fitted.classifier_)}."
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mirlib import quality
-from mirlib.cohort import DEPTH
+from mirlib.cohort import DEPTH, Cohort
 from mirlib.outcomes.measures import HEADLINE
 from mirlib.reading.named import COHORTS
 from mirlib.reading.simulated import SIMULATED
@@ -18,7 +18,7 @@ from mirlib.validation.assessment import Assessment, Evidence
 from mirlib.validation.batches import batches_verdict
 from mirlib.validation.stability import POOR
 from mirlib.validation.verdict import better_rivals, rivals_verdict
-from mirlib.wording import listed, with_interval
+from mirlib.wording import in_words, listed, with_interval
 
 FORMAT = 1
 SMALL_CLASS = 20  # patients
@@ -35,7 +35,7 @@ def cautions(assessment: Assessment, source: str | None = None) -> list[str]:
     fewest = min(patient_counts(cohort.outcome.strata, cohort.patients).values())
     if assessment.evidence and fewest < SMALL_CLASS:
         sentences.append(
-            f"The smaller class has only {fewest} patients: go by the intervals, not the estimates."
+            f"A class has only {fewest} patients: go by the intervals, not the estimates."
         )
     if cohort.patients.is_unique and not named:
         sentences.append(
@@ -60,6 +60,8 @@ def summary(assessment: Assessment, source: str | None = None) -> dict[str, Any]
         "found": assessment.found,
         "explained_by": assessment.explained_by,
         "reason": assessment.reason,
+        "max_markers": getattr(assessment.fitted, "max_markers_", None),
+        **dict.fromkeys(HEADLINE + cohort.outcome.headline),
         **_figures(assessment.evidence),
         "cautions": cautions(assessment, source),
         "methods": methods_paragraph(assessment),
@@ -74,13 +76,10 @@ def answer(assessment: Assessment) -> Prose:
     """The verdict and what it rests on, in Markdown."""
     lines = [_marker_line(assessment)] if assessment.fitted else []
     if evidence := assessment.evidence:
-        cells = {name: with_interval(row) for name, row in evidence.nested.estimate.iterrows()}
-        template = (
-            "**On unseen patients:** sensitivity {sensitivity}, specificity {specificity}, "
-            "AUC {auc}."
-        )
+        others = evidence.nested.estimate.loc[assessment.cohort.outcome.headline[1:]].iterrows()
+        cells = ", ".join(f"{in_words(name)} {with_interval(row)}" for name, row in others)
         lines += [
-            fill(template, **cells),
+            fill("**On unseen patients:** {cells}.", cells=cells),
             *_artefact_lines(assessment, evidence),
             *_adjustment_lines(evidence),
         ]
@@ -94,16 +93,9 @@ def bullets(sentences: list[Any]) -> Prose:
 
 def _marker_line(assessment: Assessment) -> Prose:
     directions = assessment.markers.groupby("direction").groups
-    words, positive = {"up": "higher", "down": "lower"}, assessment.cohort.classes.names[1]
     parts = [
-        fill(
-            "{names} ({word} in {side})",
-            names=list(directions[direction]),
-            word=word,
-            side=positive,
-        )
-        for direction, word in words.items()
-        if direction in directions
+        fill("{names} ({where})", names=list(names), where=_where(direction, assessment.cohort))
+        for direction, names in sorted(directions.items(), reverse=True)
     ]
     template = (
         "**Markers:** {markers}."
@@ -111,6 +103,13 @@ def _marker_line(assessment: Assessment) -> Prose:
         else "**Do not rely on these markers.** Any data gives some panel: {markers}."
     )
     return fill(template, markers=Prose("; ".join(parts)))
+
+
+def _where(direction: str, cohort: Cohort) -> str:
+    way, _, side = direction.partition(" in ")
+    return (
+        f"{'higher' if way == 'up' else 'lower'} in {side or cohort.outcome.strata.categories[1]}"
+    )
 
 
 def _artefact_lines(assessment: Assessment, evidence: Evidence) -> list[Prose]:
@@ -161,8 +160,9 @@ def _figures(evidence: Evidence | None) -> dict[str, Any]:
     if evidence is None:
         others = ["intervals", "folds", "repeats", "p_value", "permutations", "stability"]
         others.append("added_value")
-        return dict.fromkeys(HEADLINE + others) | {"rivals": {}, "better_rivals": []}
-    nested, table = evidence.nested, evidence.nested.estimate.loc[HEADLINE].round(6)
+        return dict.fromkeys(others) | {"rivals": {}, "better_rivals": []}
+    nested = evidence.nested
+    table = nested.estimate.loc[nested.outcome.headline].round(6)
     return table["estimate"].to_dict() | {
         "intervals": table[["low", "high"]].T.to_dict("list"),
         "folds": nested.folds,

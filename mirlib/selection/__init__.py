@@ -5,11 +5,13 @@ from mirlib.namespaces import lazy
 __getattr__, __all__ = lazy(
     __name__,
     {
+        ".discriminant": "Overlap",
         ".fronts": "convergence front_table share_of_hypervolume true_front",
         ".markers": "marker_table stand_ins",
         ".methods": "DEFAULT PAPER",
         ".penalised": "LassoSVM ScadSVM l1_svm",
-        ".rivals": "LassoPathSelector RankSumSelector SNRSelector TTestSelector",
+        ".rivals": "AnovaSelector GroupLassoSelector LassoPathSelector RankSumSelector "
+        "SNRSelector TTestSelector",
         ".screening": "snr_table",
     },
 )

@@ -1,4 +1,4 @@
-"""The default protocol's search, where a formula gives a panel's losses and no model is refitted."""
+"""The default search, where a formula gives a panel's losses and no model is refitted."""
 
 from abc import abstractmethod
 from dataclasses import dataclass

@@ -48,6 +48,8 @@ def log_densities(Z: np.ndarray, means: np.ndarray, covariances: np.ndarray) -> 
 class Discriminant:
     """Regularised discriminant analysis (Friedman 1989), with all classes equally likely."""
 
+    name = "regularised discriminant analysis"
+
     def fit(self, Z: np.ndarray, y: np.ndarray) -> Self:
         self.means_, self.covariances_ = class_moments(Z, y)
         return self

@@ -6,23 +6,33 @@ import numpy as np
 import pandas as pd
 
 from mirlib.cohort import Cohort
+from mirlib.features.anova import class_levels
 from mirlib.features.differential import FOLD_CHANGE, differences, mirna_table
 from mirlib.features.ranking import class_residuals, standardised, strongest
+from mirlib.outcomes.classes import TwoClasses
 
 
 def marker_table(selector: Any, cohort: Cohort, test: Cohort | None = None) -> pd.DataFrame:
     """The second paper's Table III, for a selector fitted on `cohort`."""
     markers = selector.markers_
-    table = pd.DataFrame(
-        {"direction": np.where(differences(cohort, markers) > 0, "up", "down")}, markers
-    )
+    table = pd.DataFrame({"direction": _directions(cohort, markers)}, markers)
     if hasattr(selector, "frequency_"):
         table["frequency"] = selector.frequency_.to_numpy()[selector.panel_]
-    if not cohort.standardised:
+    if isinstance(cohort.outcome, TwoClasses) and not cohort.standardised:
         table[FOLD_CHANGE] = mirna_table(cohort).loc[markers, FOLD_CHANGE]
         if test is not None:
             table["log2_fold_change_test"] = differences(test, markers)
     return table.rename_axis("mirna")
+
+
+def _directions(cohort: Cohort, markers: list[str]) -> list[str]:
+    """Up or down in the second class; of several, in the one that stands out most."""
+    if isinstance(cohort.outcome, TwoClasses):
+        return ["up" if change > 0 else "down" for change in differences(cohort, markers)]
+    means = class_levels(cohort).loc[markers]
+    away = means.sub(means.median(axis=1), axis=0)
+    oddest = away.abs().idxmax(axis=1).items()
+    return [f"{'up' if away.at[marker, name] > 0 else 'down'} in {name}" for marker, name in oddest]
 
 
 def stand_ins(selector: Any, cohort: Cohort, most: int = 3) -> pd.DataFrame:

@@ -4,10 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from mirlib.errors import InputError
+from mirlib.outcomes.base import Outcome
+from mirlib.selection.base import default_size
 from mirlib.selection.moga import MOGASelector
 from mirlib.selection.penalised import LassoSVM, ScadSVM
 from mirlib.selection.rivals import (
     AllCandidates,
+    AnovaSelector,
+    GroupLassoSelector,
     LassoPathSelector,
     RankSumSelector,
     SNRSelector,
@@ -31,11 +35,23 @@ def rivals(n_markers: int, seed: int = 0) -> dict[str, Any]:
     }
 
 
-def methods(search: Mapping[str, Any], seed: int = 0) -> dict[str, Any]:
+def rivals_for_several(n_markers: int, seed: int = 0) -> dict[str, Any]:
+    return {
+        "ANOVA": AnovaSelector(n_markers),
+        "group lasso": GroupLassoSelector(n_markers),
+        "all candidates": AllCandidates(),
+    }
+
+
+def methods(
+    search: Mapping[str, Any], seed: int = 0, outcome: Outcome | None = None
+) -> dict[str, Any]:
     """The search and its rivals, unfitted, with the one that `search["method"]` adopts first."""
     settings = {name: value for name, value in search.items() if name != "method"}
+    n_classes = 2 if outcome is None else len(outcome.strata.categories)
+    size = settings["max_markers"] = settings.get("max_markers") or default_size(n_classes)
     selector = MOGASelector(**settings, random_state=seed)
-    every = {DEFAULT: selector, **rivals(selector.max_markers, seed)}
+    every = {DEFAULT: selector, **(rivals if n_classes == 2 else rivals_for_several)(size, seed)}
     spellings = {_letters(name): name for name in every} | {"search": DEFAULT}
     adopted = spellings.get(_letters(search.get("method", DEFAULT)))
     if adopted is None:

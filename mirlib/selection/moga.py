@@ -26,8 +26,8 @@ class MOGASelector(PanelClassifier):
     """Choose a few miRNAs by NSGA-II around an SVM, and classify with them.
 
     `X` is samples x miRNAs on a log scale, and may have gaps. Filtering and scaling are learned in
-    `fit`. One `random_state` gives one result, whatever `n_jobs` is. With three or more classes, the
-    default protocol searches around a discriminant, and has `predict_proba`.
+    `fit`. One `random_state` gives one result, whatever `n_jobs` is. With three or more classes,
+    the default protocol searches around a discriminant, and has `predict_proba`.
 
     Parameters
     ----------

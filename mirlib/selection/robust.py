@@ -67,6 +67,7 @@ def shortlist(X: np.ndarray, y: np.ndarray, trusted: np.ndarray, largest: int) -
 class RobustSearch(Search):
     """A chromosome is a bit for each candidate."""
 
+    around = "a leave-one-out support vector machine"
     trust: np.ndarray  # scales each candidate, so that a doubtful one moves the SVM less
 
     def fitness(self, rng: np.random.Generator) -> Fitness:

@@ -47,6 +47,8 @@ def shortlist(
 class SeveralSearch(AnalyticSearch):
     """The objectives are the classes' mean error, the worst class's error, and the size."""
 
+    around = "the overlap of each pair of classes under a regularised discriminant"
+
     def criterion(self, rows: np.ndarray) -> Overlap:
         return Overlap.of(self.X[rows], self.y[rows], self.trust)
 

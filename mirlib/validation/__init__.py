@@ -9,6 +9,8 @@ __getattr__, __all__ = lazy(
         "..outcomes.measures": "estimate held_out mean_auc",
         "..splits": "half_split outer_folds shuffle_labels too_few_for_folds too_few_for_halves",
         ".assessment": "assess",
+        ".batches": "by_batch",
+        ".clinical": "added_value",
         ".comparison": "league_table randomisation_table randomisation_tests readable table_ii",
         ".leaks": "leak_table",
         ".nested": "nested_validation",

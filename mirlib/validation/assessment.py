@@ -34,6 +34,13 @@ class Evidence:
     def stability(self) -> float:
         return nogueira_index(self.nested.panels, len(self.nested.mirnas))
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The tables that only some studies have, by name."""
+        added = self.added and self.added.models
+        tables = self.nested.outcome.tables(self.nested.scores)
+        tables |= {"added_value": added, "batches": self.batches}
+        return {name: table for name, table in tables.items() if table is not None}
+
 
 @dataclass(frozen=True)
 class Assessment:
