@@ -1,10 +1,16 @@
 # Every target sets up .venv by itself, from the versions in requirements.lock.
+ifeq ($(OS),Windows_NT)  # with a Unix shell, such as Git Bash
+PYTHON ?= python
+SCRIPTS := Scripts
+else
 PYTHON ?= python3
-BIN := .venv/bin
+SCRIPTS := bin
+endif
+BIN := .venv/$(SCRIPTS)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval_sanitize.cfg
 
-.PHONY: report lab test lint wheel-test notebooks benchmarks lock newest
+.PHONY: report lab test lint wheel-test notebooks benchmarks lock newest lowest
 
 report: .venv/has-mirlib  # as in: make report ARGS="melanoma -p seed 1"
 	$(BIN)/mirlib run $(ARGS)
@@ -35,21 +41,29 @@ lock: .venv/has-uv  # keeps the pins that still fit; ARGS=--upgrade renews them
 
 newest:  # the tests without the pins, as in: make newest PYTHON=python3.14
 	$(PYTHON) -m venv --clear .venv-newest
-	.venv-newest/bin/python -m pip install --quiet --editable ".[test]"
-	.venv-newest/bin/python -m pytest $(NBVAL) notebooks tests $(ARGS)
+	.venv-newest/$(SCRIPTS)/python -m pip install --quiet --editable ".[test]"
+	.venv-newest/$(SCRIPTS)/python -m pytest $(NBVAL) notebooks tests $(ARGS)
 
-$(BIN)/pip:
+lowest: .venv/has-uv  # the tests on the lowest versions that pyproject.toml allows
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(BIN)/uv pip compile pyproject.toml --extra dask --resolution lowest-direct \
+		--python .venv-lowest --quiet -o .venv-lowest/pins.txt
+	$(BIN)/uv pip install --python .venv-lowest --constraint .venv-lowest/pins.txt --quiet \
+		--editable ".[test]"
+	.venv-lowest/$(SCRIPTS)/python -m pytest tests $(ARGS)
+
+.venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("mirlib needs Python 3.11 or later: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 
-.venv/has-mirlib: pyproject.toml requirements.lock | $(BIN)/pip
+.venv/has-mirlib: pyproject.toml requirements.lock | .venv/pyvenv.cfg
 	$(INSTALL) --editable .
 	touch $@
 
-.venv/has-test .venv/has-benchmarks: .venv/has-%: pyproject.toml requirements.lock | $(BIN)/pip
+.venv/has-test .venv/has-benchmarks: .venv/has-%: pyproject.toml requirements.lock | .venv/pyvenv.cfg
 	$(INSTALL) --editable ".[$*]"
 	touch $@ .venv/has-mirlib
 
-.venv/has-uv: | $(BIN)/pip
+.venv/has-uv: | .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet uv
 	touch $@

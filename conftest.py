@@ -23,7 +23,7 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".numba_cache"))
 
 def pytest_collection_modifyitems(items):
     if missing := _missing_downloads():
-        reason = f"notebook 12 needs {', '.join(missing)} in the folder that MIRLIB_DATA names"
+        reason = f"notebook 12 needs {', '.join(missing)} in ../shared or MIRLIB_DATA"
         for item in filter(_is_ledger, items):
             item.add_marker(pytest.mark.skip(reason=reason))
 
@@ -35,6 +35,15 @@ def pytest_runtest_setup(item):
         if _is_ledger(item):
             patch.setenv("MIRLIB_DATA", str(DOWNLOADS))
         return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, the tests on real files must run."""
+    report = yield
+    if os.environ.get("CI") and report.skipped and "../shared" in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"CI may not skip this. {report.longrepr[-1]}"
+    return report
 
 
 def _is_ledger(item):

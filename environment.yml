@@ -17,7 +17,7 @@ dependencies:
   - nbconvert>=7.16.5
   - numba>=0.61
   - numpy>=2.0
-  - pandas>=2.2
+  - pandas>=2.2.2
   - papermill>=2.6
   - platformdirs>=4.2
   - psutil>=5.9
@@ -25,8 +25,8 @@ dependencies:
   - pygments>=2.17
   - python-calamine>=0.3
   - pyyaml>=6.0
-  - rdata>=0.11
-  - requests>=2.32
+  - rdata>=0.11.2
+  - requests>=2.32.2
   - rich>=13.7
   - scikit-learn>=1.6
   - scipy>=1.13

@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -35,6 +36,9 @@ def about(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends with status 2, and any other failure with status 1."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):  # Windows would give a file a code page without β
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
         app(join_pairs(sys.argv[1:] if arguments is None else arguments), prog_name="mirlib")
     except (InputError, RunError, OSError) as error:

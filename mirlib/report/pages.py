@@ -62,7 +62,7 @@ def _chapter(folder: Path, name: str, notebook: nbformat.NotebookNode) -> dict[s
 
 def _files(folder: Path) -> list[Path]:
     """All that the notebooks wrote."""
-    found = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    found = (path.relative_to(folder) for path in sorted(folder.rglob("[!.]*")) if path.is_file())
     return [path for path in found if path.parts[0] not in ("notebooks", INDEX)]
 
 
