@@ -73,12 +73,16 @@ class Evidence:
     def agreement(self) -> float:
         """The correlation with the usual abundances, in standard errors. Ct runs against them."""
         rho, n = rank_correlation(self.quartiles[1], self.usual)
-        telling = np.count_nonzero(self.usual > EXPRESSED) >= 3  # the rest may be all background
-        return rho * np.sqrt(max(n - 1, 0)) if telling and abs(rho) > 0.1 else 0.0
+        return rho * np.sqrt(max(n - 1, 0)) if self.has_expressed and abs(rho) > 0.1 else 0.0
 
     @property
     def whole_profile(self) -> bool:
         return len(self.names) >= WHOLE_PROFILE
+
+    @property
+    def has_expressed(self) -> bool:
+        """Whether a few miRNAs are usually well detected. Otherwise all may be background."""
+        return np.count_nonzero(self.usual > EXPRESSED) >= 3
 
     @property
     def has_abundant(self) -> bool:

@@ -12,7 +12,7 @@ _DELTA = rf"(?:(?:delta|[δ∆△])[ _.-]*|d){{1,2}}[ _.-]?{_CT}"
 _LOG = r"log(?:arithm|ged)?s?[ _(-]*(?:(?:to|with|of|the|base)[ _-]*)*"
 # Each phrase is used up by the first pattern that fits: "2^-dCt" is no delta Ct.
 _WORDS = [
-    ("linear", rf"2\s*(?:\^|\*\*|e|exp)?[\s(\[{{]*[-−–][\s(]*{_DELTA}|2\s*\^[\s(]*{_DELTA}"),
+    ("linear", rf"2(?:\s*(?:\^|\*\*|exp|e)[\s(\[{{]*[-−–]?\s*|\(?[-−–])\(?{_DELTA}"),
     (
         "log",
         rf"(?:(?<![\w)])(?<![\w)] )[-−–]|(?:minus|negative|neg)[ _.]*)\(?{_DELTA}"

@@ -22,6 +22,7 @@ MEANINGS = {
     "zscore": "zscore",
 }
 LOWER_IS_MORE = {"ct", "delta_ct"}
+ABOVE_LOG2 = 22  # a median that would be 4 million before the logarithm
 
 
 def settle_scale(reading: Reading, mirnas: pd.DataFrame, has_references: bool = False) -> str:
@@ -69,11 +70,12 @@ def _of_low_values(seen: Evidence, said: set[str], has_control_assay: bool) -> s
     left = _in_range(seen)
     if "linear" in left and (seen.sums_to(1) or seen.sums_to(100) or _is_plainly_linear(seen)):
         return {"linear"} if "counts" not in left else {"counts", "linear"}
-    if abs(seen.agreement) > CLEAR and not seen.centred:
+    clear = seen.agreement < -CLEAR or (seen.agreement > CLEAR and seen.middle < ABOVE_LOG2)
+    if clear and not seen.centred:
         # Quantities relative to a calibrator can run either way.
         fitting = left & {"linear", *LOWER_IS_MORE} if seen.agreement < 0 else left - LOWER_IS_MORE
         left = (fitting or left) - {"zscore"}
-    marked = seen.undetermined or seen.piled_up or (has_control_assay and seen.middle > 22)
+    marked = seen.undetermined or seen.piled_up or (has_control_assay and seen.middle > ABOVE_LOG2)
     if "ct" in left and marked:
         return {"ct"}
     if LN in said and not left & said - {"linear"}:
@@ -127,7 +129,7 @@ def _by_span(seen: Evidence, left: set[str], said: set[str]) -> set[str]:
         return left if seen.middle > 0 and pd.Series(medians).skew() < -0.5 else {"log"}
     # Delta Ct of ten miRNAs comes near zero somewhere, and runs against the usual abundances.
     all_high = len(medians) >= 10 and np.nanmin(medians) > 6 and np.nanmax(medians) > 12
-    return {"log"} if all_high and seen.has_abundant and seen.agreement >= 0 else left
+    return {"log"} if all_high and seen.has_expressed and seen.agreement >= 0 else left
 
 
 def _question(name: str, values: pd.DataFrame, seen: Evidence, left: set[str]) -> InputError:
