@@ -1,9 +1,10 @@
 """Find a marker among another table's miRNAs: as the same measurement, or as its counterpart."""
 
 import difflib
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from functools import cache
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,25 +13,76 @@ import pandas as pd
 from mirlib.errors import InputError
 from mirlib.names.mirbase import names_by_accession
 from mirlib.names.resolve import matures, resolve
-from mirlib.names.spelling import parts
+from mirlib.names.spelling import parts, plain
+from mirlib.wording import listed
+
+
+@lru_cache(maxsize=2**17)  # every fit asks again
+def _spelling(name: str) -> list[Hashable]:
+    known = names_by_accession()
+    return [frozenset(plain(known[p.upper()]) if p.upper() in known else p for p in parts(name))]
+
+
+@lru_cache(maxsize=2**17)
+def _meanings(name: str) -> list[Hashable]:
+    """Equal for an old and a new name of one miRNA, such as miR-451 and miR-451a.
+
+    Commas join the names of one sequence, so each of those will do.
+    """
+    aliases = [resolve(alias) for alias in (parts(name) if "," in name else [name])]
+    return [(one.mirna, one.precursors) for one, *others in aliases if one.mirna and not others]
+
+
+# Two names are the same if they share a key. The strictest kind of key that finds any counts.
+_KEYS: list[Callable[[str], list[Hashable]]] = [lambda name: [name], _spelling, _meanings]
 
 
 def same_names(wanted: Iterable[str], columns: Iterable[str]) -> dict[str, str]:
     """For each of `wanted`, the one column that spells it; none if there are none or several."""
-    left, free, found = list(dict.fromkeys(wanted)), list(columns), {}
-    accessions = {accession.lower(): name for accession, name in names_by_accession().items()}
-
-    def spelling(name: str) -> Hashable:
-        return frozenset(key for part in parts(name) for key in parts(accessions.get(part, part)))
-
-    for key in (str, spelling, _only_meaning):
-        ours, theirs = _grouped(left, key), _grouped(free, key) if left else {}
-        for shared in ours.keys() & theirs.keys():
-            if len(ours[shared]) == len(theirs[shared]) == 1:
-                found[ours[shared][0]] = theirs[shared][0]
+    left, free, found = list(dict.fromkeys(wanted)), list(columns), dict[str, str]()
+    for keys in _KEYS:
+        hits = _sharing(left, free, keys)
+        claims = Counter(column for hit in hits.values() for column in hit)
+        found |= {name: hit[0] for name, hit in hits.items() if len(hit) == 1 == claims[hit[0]]}
         taken = set(found.values())
         left, free = [n for n in left if n not in found], [n for n in free if n not in taken]
     return found
+
+
+def candidates(name: str, columns: Sequence[str]) -> list[str]:
+    """The columns that a typed name may mean: its spellings, or else those that hold its words."""
+    for keys in _KEYS:
+        if hit := _sharing([name], columns, keys)[name]:
+            return hit
+    start = "^" if "hsa" in name.casefold() else "(^|-)"  # miR-39 may be cel-miR-39
+    words = re.compile(f"{start}({'|'.join(map(re.escape, parts(name)))})(-|$)")
+    return [c for c in dict.fromkeys(columns) if any(map(words.search, parts(c)))]
+
+
+def find_columns(mirnas: Iterable[object], given: Any, setting: str) -> np.ndarray:
+    """The positions of the miRNAs that `setting` gives, by any of their names or by position."""
+    wanted = [] if given is None else [given] if isinstance(given, str) else list(given)
+    names = list(map(str, mirnas)) if wanted else []
+    places: dict[Any, int] = {key: i for i, name in enumerate(names) for key in (name, i)}
+    for name in (name for name in wanted if name not in places):
+        found = candidates(str(name), names)
+        if len(found) != 1:
+            close = found or difflib.get_close_matches(str(name), names)
+            cause = "could be several" if found else "is not among the miRNAs"
+            hint = f" {'Choose from' if found else 'Similar names'}: {listed(close, 12)}."
+            raise InputError(f"{setting} names {name!r}, which {cause}.{hint * bool(close)}")
+        places[name] = places[found[0]]
+    return np.array(list(dict.fromkeys(places[name] for name in wanted)), dtype=int)
+
+
+def _sharing(
+    names: Sequence[str], columns: Sequence[str], keys: Callable[[str], list[Hashable]]
+) -> dict[str, list[str]]:
+    index = defaultdict(list)
+    for column in columns if names else ():
+        for key in keys(column):
+            index[key].append(column)
+    return {n: list(dict.fromkeys(c for key in keys(n) for c in index[key])) for n in names}
 
 
 def relatives(
@@ -62,36 +114,6 @@ def counterparts(
         elif columns:
             found[name] = typical[columns].idxmin() if "*" in name else typical[columns].idxmax()
     return found
-
-
-def _only_meaning(name: str) -> Hashable:
-    """Equal for an old and a new name of one miRNA, such as miR-451 and miR-451a."""
-    first, *others = resolve(name)
-    return name if others or first.mirna is None else (first.mirna, first.precursors)
-
-
-def _grouped(names: list[str], key: Callable[[str], Hashable]) -> dict[Hashable, list[str]]:
-    groups = defaultdict(list)
-    for name in names:
-        groups[key(name)].append(name)
-    return groups
-
-
-def find_columns(mirnas: Iterable[object], given: Any, setting: str) -> np.ndarray:
-    """The positions of the miRNAs that `setting` gives by name, in any case, or by position."""
-    wanted = [] if given is None else [given] if isinstance(given, str) else list(given)
-    if not wanted:
-        return np.empty(0, dtype=int)
-    names = [str(name) for name in mirnas]
-    lookup: dict[Any, int] = {name.casefold(): i for i, name in enumerate(names)}
-    lookup |= {name: i for i, name in enumerate(names)} | {i: i for i in range(len(names))}
-    columns = [lookup.get(name, lookup.get(str(name).casefold())) for name in wanted]
-    if None in columns:
-        name = wanted[columns.index(None)]
-        close = difflib.get_close_matches(str(name), names)
-        hint = f" Similar names: {', '.join(close)}." if close else ""
-        raise InputError(f"{setting} names {name!r}, which is not among the miRNAs.{hint}")
-    return np.array(list(dict.fromkeys(columns)), dtype=int)
 
 
 def measured_by(mirnas: Iterable[str], platform: Iterable[str]) -> np.ndarray:

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from mirlib.cohort import Aside
 from mirlib.reading import headings
-from mirlib.reading.names import clean_name, has_mirna_names
+from mirlib.names.matching import candidates
+from mirlib.names.spelling import clean_name
+from mirlib.reading.names import has_mirna_names
 from mirlib.reading.reading import Reading
 from mirlib.reading.roles import CONTROL, FOREIGN, MARKER, roles
 from mirlib.wording import listed
@@ -19,9 +21,9 @@ def with_markers(reading: Reading, references: Collection[str] = ()) -> Reading:
     organisms = {cell for c in sheet if c in headings.ORGANISM for cell in sheet[c].tolist()}
     found = dict(zip(names, roles(names, organisms), strict=True))
     declared = set(map(clean_name, reading.controls))
-    wanted = {headings.plain(clean_name(name)) for name in references}
+    wanted = {column for name in references for column in candidates(name, names)}
     for name in (name for name, role in found.items() if role != MARKER or name in declared):
-        if found[name] != FOREIGN or headings.plain(name) in wanted:
+        if found[name] != FOREIGN or name in wanted:
             found[name] = CONTROL
     values = reading.values.set_axis(names, axis=1)
     if FOREIGN in found.values():

@@ -11,8 +11,8 @@ _ORGAN = (
     r"|ovar(y|ian)|pancrea(s|tic)|prostate|rect(um|al)|renal|skin|stomach|thyroid|uter(us|ine))"
 )
 _MATERIAL = (
-    r"(tissues?|samples?|specimens?|biopsy|mucosa|epithelium|serum|plasma|blood|urine|ffpe|frozen"
-    r"|human|patients?|subjects?|individuals?|donors?|volunteers?|group|rep|replicate)"
+    r"(tissues?|samples?|specimens?|biopsy|mucosa|epithelium|parenchyma|serum|plasma|blood|urine"
+    r"|ffpe|frozen|human|patients?|subjects?|individuals?|donors?|volunteers?|group|rep|replicate)"
 )
 _KIND = (
     r"(primary|solid|malignant|invasive|metastatic|recurrent|ductal|lobular|papillary|serous"
@@ -27,7 +27,7 @@ _DISEASE = (
 )
 _HEALTHY = rf"(normals?|healthy|controls?|non ?{_TUMOUR}|cancer free)"
 _BESIDE = rf"(({_TUMOUR} )?(adjacent|matched)|paired|solid)"
-_AROUND = rf"{_ORGAN}|{_MATERIAL}"
+_AROUND = rf"(of (the )?)?{_ORGAN}|{_MATERIAL}"
 _CANCER = re.compile(rf"(({_KIND}|{_AROUND}) )*{_DISEASE} (({_DISEASE}|{_AROUND}) )*")
 _NORMAL = re.compile(rf"(({_BESIDE}|{_AROUND}) )*{_HEALTHY} (({_HEALTHY}|adjacent|{_AROUND}) )*")
 _LONGEST = 100  # characters; anything longer is a description

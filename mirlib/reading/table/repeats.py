@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mirlib.errors import InputError
-from mirlib.reading.names import clean_name
+from mirlib.names.spelling import clean_name
 from mirlib.reading.reading import Reading
 from mirlib.wording import listed
 
