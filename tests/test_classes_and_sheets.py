@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mirlib import InputError, load_cohort
+from mirlib import InputError, MOGASelector, load_cohort
+from mirlib.panel.model import Panel
+from mirlib.panel.predict import predict
+from mirlib.procedure import fit_cohort
 from mirlib.reading.load import read_source
 from mirlib.reading.vocabulary import meaning
 
@@ -168,3 +171,17 @@ def test_folders_and_tails_are_set_aside_on_either_side(ours, theirs):
 def test_a_join_in_doubt_is_refused(samples, ids, message):
     with pytest.raises(InputError, match=message):
         join(samples, ids)
+
+
+def test_predict_finds_a_panels_own_classes():
+    rng, status = np.random.default_rng(0), np.array(["Negative", "Positive"] * 12)
+    levels = rng.normal(8, 0.3, (24, 12)) + np.outer(status == "Positive", np.arange(12) == 0) * 3
+    table = pd.DataFrame(levels, [f"S{i}" for i in range(24)], LOG.columns).assign(er=status)
+    cohort = load_cohort(table, scale="log", classes=["Negative", "Positive"])
+    selector = fit_cohort(MOGASelector(n_runs=1, generations=1, random_state=0, n_jobs=1), cohort)
+    panel = Panel.from_fit(selector, cohort)
+    for new in (table.assign(tissue="tumour"), table[1::2].rename(columns={"er": "status"})):
+        found = predict(panel, new, scale="log").table()
+        assert found["label"].tolist() == found["call"].tolist() == table["er"][new.index].tolist()
+    torn = predict(panel, table.assign(pr=status[::-1]), scale="log")
+    assert not torn.outcome.known.any()

@@ -11,7 +11,14 @@ from mirlib.parameters import checked
 
 TORAY = "hsa-miR-199a-3p, hsa-miR-199b-3p"
 NF_CORE = "hsa-miR-21-5p_MIMAT0000076_Homo_sapiens_miR-21-5p"
-COLUMNS = ["hsa-miR-21-5p", "hsa-miR-21-3p", TORAY, "hsa-let-7a-5p/7c-5p", "hsa-miR-451a", "U6 snRNA"]
+COLUMNS = [
+    "hsa-miR-21-5p",
+    "hsa-miR-21-3p",
+    TORAY,
+    "hsa-let-7a-5p/7c-5p",
+    "hsa-miR-451a",
+    "U6 snRNA",
+]
 SPELLINGS = {
     **dict.fromkeys(["MIR21-5P", "hsa.miR.21.5p", "MIMAT0000076", "mimat0000076", NF_CORE], 0),
     **dict.fromkeys(["hsa-miR-21-5p_st", "hsa-miR-21-5p|0.007", "hsa-miR-21-5p MIMAT0000076"], 0),

@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 
 import mirlib
 from mirlib import InputError
+from mirlib.names.spelling import clean_name
 from mirlib.reading import files, limits
 from mirlib.reading.cells import BELOW_DETECTION, TEXT, number
 from mirlib.reading.grid import text_grid
 from mirlib.reading.load import read_source
-from mirlib.reading.names import clean_name
 
 SAMPLES = ["normal_1", "normal_2", "normal_3", "tumor_1", "tumor_2", "tumor_3"]
 MIRNAS = [f"hsa-miR-{i}-5p" for i in range(101, 113)]

@@ -59,8 +59,13 @@ def candidates(name: str, columns: Sequence[str]) -> list[str]:
     return [c for c in dict.fromkeys(columns) if any(map(words.search, parts(c)))]
 
 
-def find_columns(mirnas: Iterable[object], given: Any, setting: str) -> np.ndarray:
-    """The positions of the miRNAs that `setting` gives, by any of their names or by position."""
+def find_columns(
+    mirnas: Iterable[object], given: Any, setting: str, likely: Sequence[str] = ()
+) -> np.ndarray:
+    """The positions of the miRNAs that `setting` gives, by any of their names or by position.
+
+    An error suggests the `likely` ones, if no name is similar.
+    """
     wanted = [] if given is None else [given] if isinstance(given, str) else list(given)
     names = list(map(str, mirnas)) if wanted else []
     places: dict[Any, int] = {key: i for i, name in enumerate(names) for key in (name, i)}
@@ -69,8 +74,9 @@ def find_columns(mirnas: Iterable[object], given: Any, setting: str) -> np.ndarr
         if len(found) != 1:
             close = found or difflib.get_close_matches(str(name), names)
             cause = "could be several" if found else "is not among the miRNAs"
-            hint = f" {'Choose from' if found else 'Similar names'}: {listed(close, 12)}."
-            raise InputError(f"{setting} names {name!r}, which {cause}.{hint * bool(close)}")
+            lead = "Similar names" if close and not found else "Choose from"
+            hint = f" {lead}: {listed(close or likely, 12)}." if close or likely else ""
+            raise InputError(f"{setting} names {name!r}, which {cause}.{hint}")
         places[name] = places[found[0]]
     return np.array(list(dict.fromkeys(places[name] for name in wanted)), dtype=int)
 

@@ -45,7 +45,11 @@ NOISE = 0.5  # of each assay's variance, added to it
 def bridged(panel: Panel, source: Any, **options: Any) -> Panel:
     """`panel`, adapted to the platform of `source`: a `Cohort`, or whatever `load_cohort` takes."""
     _check_panel(panel)
-    reading = as_reading(source) if isinstance(source, Cohort) else read_source(source, **options)
+    reading = (
+        as_reading(source)
+        if isinstance(source, Cohort)
+        else read_source(source, expected=panel.classes, **options)
+    )
     reading, y = _labelled(panel, reading)
     ct_limit = options.get("ct_limit") or panel.preprocessing.ct_limit
     reading = _own_assays(panel, reading)

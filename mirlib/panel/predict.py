@@ -91,7 +91,8 @@ def _read(panel: Panel, source: Any, options: dict[str, Any]) -> Reading:
     references = panel.preprocessing.references
     if options.get("references") and not references and not panel.is_ratio:
         raise InputError("The panel was trained without references, so --references cannot apply.")
-    reading = read_source(source, **(options | {"references": references or None}))
+    options = options | {"references": references or None}
+    reading = read_source(source, expected=panel.classes, **options)
     wants_labels = options.get("sheet") is not None or options.get("labels")
     return reading if wants_labels else replace(reading, obstacles=())
 

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from mirlib.cohort import Aside
-from mirlib.reading import headings
 from mirlib.names.matching import candidates
 from mirlib.names.spelling import clean_name
+from mirlib.reading import headings
 from mirlib.reading.names import has_mirna_names
 from mirlib.reading.reading import Reading
 from mirlib.reading.roles import CONTROL, FOREIGN, MARKER, roles
@@ -21,7 +21,8 @@ def with_markers(reading: Reading, references: Collection[str] = ()) -> Reading:
     organisms = {cell for c in sheet if c in headings.ORGANISM for cell in sheet[c].tolist()}
     found = dict(zip(names, roles(names, organisms), strict=True))
     declared = set(map(clean_name, reading.controls))
-    wanted = {column for name in references for column in candidates(name, names)}
+    asked = references if FOREIGN in found.values() else ()
+    wanted = {column for name in asked for column in candidates(name, names)}
     for name in (name for name, role in found.items() if role != MARKER or name in declared):
         if found[name] != FOREIGN or name in wanted:
             found[name] = CONTROL

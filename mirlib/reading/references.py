@@ -8,8 +8,7 @@ import pandas as pd
 
 from mirlib.errors import InputError
 from mirlib.features.normalise import merge_repeats, undetected_ct
-from mirlib.reading.headings import plain
-from mirlib.reading.names import clean_name
+from mirlib.names.matching import find_columns
 from mirlib.reading.reading import Reading
 from mirlib.wording import listed
 
@@ -31,7 +30,9 @@ class NoReferences(InputError):
 
 
 def named_references(reading: Reading, wanted: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(_named(reading, name) for name in wanted if name != GLOBAL))
+    names, given = reading.values.columns.unique(), [name for name in wanted if name != GLOBAL]
+    setting = f"{reading.name}: --references"
+    return tuple(names[find_columns(names, given, setting, sorted(reading.controls))])
 
 
 def control_assays(controls: Iterable[str]) -> list[list[str]]:
@@ -85,18 +86,3 @@ def usual_offsets(levels: pd.DataFrame) -> tuple[float, ...]:
         if np.allclose(offsets, before, rtol=0, atol=1e-9):
             break
     return tuple(offsets.tolist())
-
-
-def _named(reading: Reading, wanted: str) -> str:
-    """The feature that is so named, or the only one whose name holds these words."""
-    names, words = list(dict.fromkeys(reading.values)), plain(clean_name(wanted))
-    found = [
-        name for name in names if plain(name) == words and name.count("*") == wanted.count("*")
-    ]
-    found = found or [name for name in names if f" {words} " in f" {plain(name)} "]
-    if len(found) != 1:
-        raise InputError(
-            f"{reading.name} has {len(found)} features named {wanted!r}, and a reference must be "
-            f"one. Perhaps you mean: {listed(found or sorted(reading.controls) or names, 12)}."
-        )
-    return found[0]
