@@ -15,7 +15,7 @@ class Role(NamedTuple):
 
 
 MARKER = Role("miRNA", "a possible marker")
-CONTROL = Role("control", "a control probe or a spike-in")
+CONTROL = Role("control", "a control, a spike-in or another probe")
 CLINICAL = Role("label", "in the sample sheet")
 FOREIGN = Role("dropped", "a probe of another species")
 DATE = Role("dropped", "a spreadsheet made a date of its name")

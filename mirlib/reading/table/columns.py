@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import accumulate
 
 import numpy as np
+import pandas as pd
 
 from mirlib.cohort import Aside
 from mirlib.errors import InputError
@@ -101,8 +101,7 @@ def sample_columns(
 
 def unmerged(cells: list[str]) -> list[str]:
     """A spreadsheet saves merged cells as one filled and the rest empty."""
-    filled = accumulate(cells, lambda left, cell: cell or left)
-    return list(filled)
+    return pd.Series(cells, dtype=str).replace("", None).ffill().fillna("").tolist()
 
 
 def _asked_for(source: str, titles: dict[int, str], patterns: list[str]) -> dict[int, str]:

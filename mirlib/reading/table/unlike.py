@@ -93,7 +93,7 @@ def _fractions(x: Levels) -> list[int]:
         return []
     values = np.array(list(x.values()))
     is_high = (values > 5).mean(axis=1) > 0.2
-    is_fraction = ~((values < 0) | (values > 1)).any(axis=1)
+    is_fraction = ((values < 0) | (values > 1)).sum(axis=1) == 0
     is_fraction[is_fraction] = (values[is_fraction] % 1 > 0).sum(axis=1) >= 5
     return list(compress(x, is_fraction)) if is_high.mean() >= 0.25 else []
 
