@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.sparse import csr_array
 
-from mirlib import InputError, load_cohort
+from mirlib import InputError, Panel, fit_cohort, load_cohort
 from mirlib.biology import cancers
 from mirlib.biology.annotation import annotate
 from mirlib.biology.chance import PEERS, peers
@@ -19,6 +20,8 @@ from mirlib.names.matching import counterparts, same_names
 from mirlib.names.mirbase import mirbase
 from mirlib.names.releases import accessions_in
 from mirlib.names.resolve import matures, resolve
+from mirlib.outcomes.classes import Classes
+from mirlib.selection import SNRSelector
 
 IN_CANCER = "KEGG_PATHWAYS_IN_CANCER"
 
@@ -308,3 +311,16 @@ def test_a_bad_gmt_file_is_named(command, tmp_path, text, cause):
     options = ["--pathways", tmp_path / "my.gmt", "--out", tmp_path / "out"]
     status, _, error = command("annotate", "miR-21", *options)
     assert status == 2 and cause in error and "my.gmt" in error
+
+
+@pytest.mark.parametrize("names", [("normal", "cancer"), ("ER-", "ER+")])
+def test_only_cancer_against_normal_is_compared_with_cancers(names, command, tmp_path):
+    lung = load_cohort("lung")
+    cohort = replace(lung, outcome=Classes.of(lung.is_cancer, names))
+    Panel.from_fit(fit_cohort(SNRSelector(2), cohort), cohort).save(tmp_path / "panel.json")
+    status, _, said = command("annotate", tmp_path / "panel.json", "--out", tmp_path / "out")
+    markers = pd.read_csv(tmp_path / "out" / "markers.csv")
+    applies = names[1] == "cancer"
+    assert status == 0 and markers["direction"].notna().all()
+    assert markers["agree"].notna().any() == applies
+    assert ("cannot confirm or contradict" in said) != applies

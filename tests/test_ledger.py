@@ -154,7 +154,7 @@ def test_a_search_without_markers_does_not_lead_in_specificity(monkeypatch):
 def test_named_markers_are_found_under_old_names_and_may_be_absent():
     made = simulate(n_mirnas=2, n_markers=2)
     names = {"sim-marker-1": "hsa-miR-338", "sim-marker-2": "hsa-miR-195"}  # down, and up
-    cohort = replace(made, expression=made.expression.rename(columns=names))
+    cohort = made.with_levels(made.expression.rename(columns=names))
     evidence = in_order(named_markers.DIRECTION_CLAIMS, named_markers.direction_figures(cohort))
     assert list(evidence["verdict"]) == [HOLDS, UNTESTED, UNTESTED, FAILS]
 

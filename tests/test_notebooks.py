@@ -1,8 +1,12 @@
 """The form of the shipped notebooks. Their outputs are compared by nbval, in `make test`."""
 
+import ast
+import importlib
+import inspect
 import json
 import re
 import subprocess
+import symtable
 import sys
 from pathlib import Path
 
@@ -18,6 +22,8 @@ from mirlib.report.markdown import to_html
 
 SHIPPED = sorted(NOTEBOOKS.glob("*.ipynb"))
 SANITIZE = Path(__file__).with_name("nbval_sanitize.cfg")
+PACKAGES = "lesson quality features selection validation panel biology papers papers.ledger figures"
+NAMESPACES = {"mirlib", "mirlib.report", *(f"mirlib.{name}" for name in PACKAGES.split())}
 every_notebook = pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem[:2])
 
 
@@ -78,7 +84,9 @@ def test_a_falsified_number_fails_nbval(tmp_path):
     shows = ["print(0.25 * 3)", "show(pd.DataFrame({'a': [0.75]}))", "say('It is {x}.', x=0.75)"]
     imports = "import pandas as pd\nfrom mirlib.report.results import say, show"
     write_notebook(tmp_path / "01_numbers.ipynb", imports, *shows, *shows)
-    [executed] = kernels.execute(notebooks.find(tmp_path), {}, 1, lambda *_: None, tmp_path).values()
+    [executed] = kernels.execute(
+        notebooks.find(tmp_path), {}, 1, lambda *_: None, tmp_path
+    ).values()
     for cell in executed.cells[-3:]:
         cell.outputs = nbformat.from_dict(
             json.loads(json.dumps(cell.outputs).replace(".75", ".76"))
@@ -90,3 +98,31 @@ def test_a_falsified_number_fails_nbval(tmp_path):
     printed = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True).stdout
     assert re.findall(r"FAILED .*?::Cell (\d)", printed) == ["6", "7", "8"]
     assert "3 failed, 6 passed" in printed
+
+
+@every_notebook
+def test_a_lesson_opens_briefly_and_runs_straight_down(path):
+    parameters, *cells = code_cells(path)
+    assert len(parameters.source.splitlines()) <= 10
+    code = ast.parse("\n".join(cell.source for cell in cells))
+    imported = {node.module for node in ast.walk(code) if isinstance(node, ast.ImportFrom)}
+    assert {name for name in imported if name.startswith("mirlib")} <= NAMESPACES
+    # When the cells are run again, such a variable would be taken for the parameter.
+    names = symtable.symtable(ast.unparse(code), path.name, "exec").get_symbols()
+    made = {name.get_name() for name in names if name.is_assigned() or name.is_imported()}
+    assert not made & Parameters.model_fields.keys()
+
+
+@every_notebook
+def test_every_figure_is_described_in_a_sentence(path):
+    outputs = [output for cell in code_cells(path) for output in cell.outputs]
+    for output in (output for output in outputs if "image/png" in output.get("data", {})):
+        assert re.fullmatch(r"[A-Z]\S*( \S+){4,}\.", output.metadata["image/png"]["alt"])
+
+
+@pytest.mark.parametrize("namespace", sorted(NAMESPACES))
+def test_a_namespace_holds_what_it_lists(namespace):
+    module = importlib.import_module(namespace)
+    for name in getattr(module, "__all__", ()):
+        assert not inspect.ismodule(getattr(module, name)), f"a module hides {name}"
+        assert name in dir(module)

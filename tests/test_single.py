@@ -234,7 +234,7 @@ def test_a_fixed_list_and_its_tables_skip_gaps():
     last = by_sample(votes, cohort).iloc[-1]
     assert last["which"].split() == list(votes.columns[votes.iloc[-1] == 1])
     assert last["share"] == last["say_cancer"] / last["asked"]
-    assert (by_mirna(votes, y)[["sensitivity", "specificity"]] > 0.65).all(axis=None)
+    assert (by_mirna(votes, cohort)[["sensitivity", "specificity"]] > 0.65).all(axis=None)
     with pytest.raises(InputError, match="Similar names: sim-marker"):
         choose_voters(cohort, mirnas=["sim-marker1"])
 
