@@ -7,5 +7,6 @@ __getattr__, __all__ = lazy(
     {
         ".differential": "differences is_paired mirna_table pairs",
         ".ranking": "snr snr_filter",
+        ".stability": "reference_table",
     },
 )

@@ -8,6 +8,7 @@ WHOLE_PROFILE = 100  # miRNAs; the faintest of so many marks the detection limit
 HEADROOM = 4.0  # log2 units above that limit: 16 reads, or four cycles
 BRIGHT = 7.0  # log2 units below the brightest miRNA, within which none is faint
 SEEN = 0.75  # share of each class in which an assay must be detected; less, if no two are
+NO_RATIO_OF_Z = "The values are z-scores, which do not keep the ratios between miRNAs."
 
 
 def unloaded(X: np.ndarray, typical: np.ndarray) -> np.ndarray:

@@ -39,6 +39,7 @@ FEWEST = 3  # patients of each class
 # The training cohort counts as this many of the bridge's samples. Differences between the classes
 # are quickly learned and travel badly; with covariances it is the other way round.
 PRIOR_DIFFERENCE, PRIOR_COVARIANCE = 4, 20
+OWN_STRETCH = 0.85  # how far each assay's stretch is its own, and not the platform's
 NOISE = 0.5  # of each assay's variance, added to it
 
 
@@ -115,13 +116,15 @@ def _blend(
     old, centred = (x - x.mean(axis=1, keepdims=True) for x in (old, new))
     ones = np.ones(old.shape[1])
     before, after = Moments.of(old, was_positive, ones, ones), Moments.of(centred, y, ones, ones)
-    spans = [
-        m.covariances.mean(0).trace() + m.difference @ m.difference / 4 for m in (before, after)
-    ]
-    stretch = np.sqrt(spans[1] / spans[0])
+    was, now = (
+        m.covariances.mean(0).diagonal() + m.difference**2 / 4 + 1e-9 for m in (before, after)
+    )
+    stretch = np.sqrt((now / was) ** OWN_STRETCH * (now.sum() / was.sum()) ** (1 - OWN_STRETCH))
     d = np.average([stretch * before.difference, after.difference], 0, [PRIOR_DIFFERENCE, len(y)])
     S = np.average(
-        [stretch**2 * before.covariances, after.covariances], 0, [PRIOR_COVARIANCE, len(y)]
+        [np.outer(stretch, stretch) * before.covariances, after.covariances],
+        0,
+        [PRIOR_COVARIANCE, len(y)],
     )
     weights = Moments(d, S, NOISE * S.mean(axis=0).diagonal() + 1e-4).weights()
     means = np.array([new[~y].mean(axis=0), new[y].mean(axis=0)])

@@ -16,7 +16,7 @@ from scipy.spatial import KDTree
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.features.detection import fill_gaps
-from mirlib.features.loading import unloaded
+from mirlib.features.loading import NO_RATIO_OF_Z, unloaded
 from mirlib.inputs import first_read
 from mirlib.panel.batches import Batches
 from mirlib.panel.migrations import from_format_1
@@ -26,7 +26,6 @@ from mirlib.paths import write_whole
 from mirlib.wording import listed
 
 FORMAT = 2
-NO_RATIO_OF_Z = "The values are z-scores, which do not keep the ratios between miRNAs."
 LARGEST_FILE = 64 * 2**20
 
 

@@ -21,6 +21,7 @@ from mirlib.selection.search import Run
 EACH_KIND = 20  # candidates: the most raised, the most lowered, and those of the best ratios
 OWN_NOISE = 3.0  # times the variance of an assay that no other explains
 LEAST_NOISE = 1e-4
+SPARE = 3  # assays beyond the panel's size that the runs' votes put forward
 SHARE = 0.6  # of each class that a run sees
 
 
@@ -101,10 +102,11 @@ class RatioSearch(robust.RobustSearch):
         return panels
 
     def consensus(self, runs: list[Run]) -> np.ndarray:
-        """Those of the runs' assays that work best together, with each patient counted once."""
+        """Of the assays that most runs chose, the best together; each patient counts once."""
         key = 2 * self.patients + self.y
         moments = Moments.of(self.X, self.y, self.trust, self.noise, 1 / np.bincount(key)[key])
-        pool = np.flatnonzero(self.frequency(runs))
+        votes = self.frequency(runs)
+        pool = strongest(votes, min(self.largest + SPARE, np.count_nonzero(votes)))
         return best_ratio(moments, pool, min(self.largest, len(pool)), self.n_forced)
 
 

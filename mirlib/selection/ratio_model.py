@@ -78,10 +78,15 @@ class ZeroSum:
     noise: np.ndarray
 
     def fit(self, z: np.ndarray, y: np.ndarray) -> Self:
-        moments = Moments.of(z * self.scale, y, self.trust, FINAL_NOISE * self.noise)
-        self.weights = moments.weights() * self.scale
+        self.weights = self.level_weights(z * self.scale, y) * self.scale
         self.bias = -cut_off(z @ self.weights, y)
         return self
+
+    def level_weights(
+        self, X: np.ndarray, y: np.ndarray, share: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The weights for log2 levels, from samples that count by their `share`."""
+        return Moments.of(X, y, self.trust, FINAL_NOISE * self.noise, share).weights()
 
     def decision_function(self, z: np.ndarray) -> np.ndarray:
         return (z * self.weights).sum(axis=1) + self.bias
