@@ -1,0 +1,114 @@
+"""How often an artefact is reported as a finding, and how often a real difference still is.
+
+The selector is the lasso path, which is cheap. mlconfound's full confounder test is given the same
+held-out scores and the same signals, and must reject for each signal that follows the class.
+"""
+
+import contextlib
+import io
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import planted
+from mirlib import load_cohort, workers
+from mirlib.artefacts.checks import check_artefacts
+from mirlib.artefacts.columns import sheet_signals
+from mirlib.artefacts.conditional import LINKED, Comparison
+from mirlib.artefacts.signals import data_signals
+from mirlib.selection.rivals import LassoPathSelector
+from mirlib.validation.leaks import patients_ignored
+from mirlib.validation.nested import cross_validated
+from mirlib.validation.permutation import PermutationTest, permutation_test
+from mirlib.validation.verdict import passed
+
+SELECTOR, SHUFFLES, STUDIES = LassoPathSelector(), 19, 20
+SOURCES, SIZES = ("tcga-kirc", "tcga-stad", "tcga-prad"), (40, 60, 60, 120)
+PASSED = PermutationTest(1.0, np.zeros(1), 0.0, 0)
+ARTEFACTS = {
+    "nothing": (planted.nothing, (0, 0, 0)),
+    "triplicates, with an error in SDs of": (planted.copies, (0.1, 0.4, 0.8)),
+    "real repeats, of this share of tumours": (planted.real_repeats, (0.3, 0.6, 1)),
+    "more RNA, by a factor of": (planted.loading, (1.3, 2, 4)),
+    "a narrower range, by a factor of": (planted.compression, (0.95, 0.9, 0.7)),
+    "more reads, by a factor of": (planted.depth, (2, 4, 10)),
+    "the same, given as rounded log2 RPM": (planted.hidden_depth, (2, 4, 10)),
+    "gaps, 0.05 against": (planted.gaps, (0.1, 0.2, 0.4)),
+    "four plates, with a main class's share of": (planted.plates, (0.75, 0.9, 1)),
+    "run dates, likewise": (planted.dates, (0.75, 0.9, 1)),
+    "sites of one class each, numbering": (planted.hospitals, (6, 10, 20)),
+    "haemolysis, in doublings": (planted.haemolysis, (1, 2, 4)),
+    "plates and more RNA at once": (planted.plates_and_loading, (0.7, 0.8, 0.9)),
+}
+UNSEEN = {"a batch that nobody recorded": (planted.unrecorded, (0.75, 0.9, 1))}
+WITH_MARKERS = {
+    "five markers alone": (planted.nothing, (0,)),
+    "and 1.3 times the RNA": (planted.loading, (1.3,)),
+    "and twice the reads": (planted.depth, (2,)),
+    "and four plates, 0.75": (planted.plates, (0.75,)),
+    "and 20 sites of one class each": (planted.hospitals, (20,)),
+}
+TISSUES = ["lung", "lung-all", "lung-array", "breast", "colon-adenoma", "liver-array", "cervix"]
+TISSUES += [f"tcga-{name}" for name in ("brca", "kirc", "lihc", "prad", "stad", "ucec")]
+TISSUES += ["six-tissues", "six-tissues-all", "oesophagus"]
+
+
+def verdicts(cohort, seed=0, declared=False):
+    """Whether it is a finding by the interval alone, by that and mlconfound, and by mirlib."""
+    nested = cross_validated(SELECTOR, cohort, 5, 2, seed)
+    naive, as_given = nested, cohort if declared else patients_ignored(cohort)
+    if not declared and not cohort.patients.is_unique:
+        naive = cross_validated(SELECTOR, as_given, 5, 2, seed)
+    fooled = all(passed(naive, PASSED))
+    found = (  # the slow permutation test comes last, as it can only take a finding away
+        all(passed(nested, PASSED))
+        and not check_artefacts(SELECTOR, cohort, nested, PASSED, seed).explained_by
+        and permutation_test(SELECTOR, cohort, SHUFFLES, seed).significant
+    )
+    peer = fooled and survives_mlconfound(as_given, naive)
+    return {"unchecked": fooled, "mlconfound": peer, "mirlib": found}
+
+
+def survives_mlconfound(cohort, nested):
+    from mlconfound.stats import full_confound_test
+
+    compare, y = Comparison(cohort), cohort.outcome.y.astype(int)
+    scores = compare.mean_scores(nested.scores)[:, 0]
+    signals = [*sheet_signals(cohort)[0], *data_signals(cohort)[0]]
+    for signal in sorted((s for s in signals if compare.link(s) <= LINKED), key=compare.link):
+        values = pd.Series(signal.values).fillna(np.nanmedian(signal.values)).to_numpy()
+        with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
+            warnings.simplefilter("ignore")  # its logistic fits warn of every separation
+            test = full_confound_test(
+                *(y, scores, values),
+                **{"cat_y": True, "cat_c": signal.kind == "batch", "num_perms": 40},
+                **{"random_state": 0, "progress": False, "n_jobs": 1},
+            )
+        if not test.p <= 0.05:
+            return False
+    return True
+
+
+def rates(kinds, markers=False):
+    rows = []
+    for kind, (name, (plant, strengths)) in enumerate(kinds.items()):
+        results = []
+        for step, strength in enumerate(strengths):
+            for i in range(STUDIES):
+                study = planted.study(SOURCES[i % 3], SIZES[i % 4], [kind, step, i])
+                cohort = plant(study.with_markers() if markers else study, strength)
+                results.append({"step": step, **verdicts(cohort, i)})
+        table = pd.DataFrame(results).set_index("step")
+        each = ", ".join(map(str, table["mirlib"].groupby(level=0).sum()))
+        shares = table.mean().map("{:.0%}".format).to_dict()
+        levels = ", ".join(map(str, strengths))
+        rows.append({"planted": name, "strengths": levels, **shares, f"of {STUDIES} each": each})
+    return rows
+
+
+def measure():
+    with workers(1):
+        yield rates(ARTEFACTS | UNSEEN)
+        yield rates(WITH_MARKERS, markers=True)
+        yield [{"cohort": name, **verdicts(load_cohort(name), declared=True)} for name in TISSUES]
