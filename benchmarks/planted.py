@@ -41,7 +41,9 @@ class Study:
 
     def with_markers(self, effect=1.5):
         levels = self.levels.copy()
-        for sign, name in zip((1, -1, 1, -1, 1), self.rng.permutation(levels.columns[:150])[:5]):
+        for sign, name in zip(
+            (1, -1, 1, -1, 1), self.rng.permutation(levels.columns[:150]), strict=False
+        ):
             levels[name] += sign * effect * levels[name].std() * self.y
         return Study(levels, self.y, self.rng)
 

@@ -1,5 +1,7 @@
 """Test a validated panel against every technical signal that its cohort shows."""
 
+from dataclasses import replace
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from mirlib.artefacts.batches import across_batches, batches_as_patients, too_fe
 from mirlib.artefacts.columns import sheet_signals
 from mirlib.artefacts.conditional import LINKED, REMNANT, Comparison, Given
 from mirlib.artefacts.findings import ACCOUNTS, HOLDS, NO_RESULT, TIED, UNRELATED, Artefacts, Check
-from mirlib.artefacts.signals import LEVEL, SPREAD, Signal, data_signals, levelled
+from mirlib.artefacts.signals import Signal, data_signals, levelled
 from mirlib.cache import cached
 from mirlib.cohort import Cohort
 from mirlib.procedure import scored
@@ -36,8 +38,11 @@ def check_artefacts(
     signals = [*recorded, *shown]
     checks = [case.check(signal) for signal in signals]
     if beats_chance and not Artefacts(tuple(checks)).failed:
-        checks += case.after_levelling([c for c in checks if c.signal in (LEVEL, SPREAD)])
-        pairs = zip(signals, checks, strict=False)
+        pairs = list(zip(signals, checks, strict=True))
+        # Levelling costs a real marker nothing, so it needs no suspicion.
+        checks += case.after_removal(
+            [s for s, c in pairs if c.result == HOLDS or s.remove is levelled]
+        )
         checks += case.together([s for s, c in pairs if c.result == HOLDS and not c.detail])
     # A column of dates is checked twice, as a time and as batches. Its worst result stands.
     order = [TIED, ACCOUNTS, NO_RESULT, HOLDS, UNRELATED]
@@ -60,34 +65,33 @@ class _Case:
         self.scores = self.compare.mean_scores(nested.scores)
 
     def check(self, signal: Signal) -> Check:
-        link = self.compare.link(signal)
-        check = Check(signal.name, signal.words, UNRELATED, link, is_batch=signal.kind == "batch")
-        if link > LINKED:
+        check, noun = self._unrelated(signal), "batches"
+        if check.link_p > LINKED:
             return check
         if signal.kind == "time" and (stretches := self._stretches(signal.values)) is not None:
-            return self._whole_batches(check, stretches, "stretches")
+            signal, noun = replace(signal, values=stretches, kind="batch"), "stretches"
         given = self.compare.given(self.scores, [signal])
         check = _judged(check, given)
         if not given.holds and signal.kind == "batch" and self.compare.unmixed(signal) >= ONE_CLASS:
-            return self._whole_batches(check, signal.values, "batches")
+            return self._whole_batches(check, signal.values, noun)
         return check if self.beats_chance or given.tied else check._replace(result=NO_RESULT)
 
-    def after_levelling(self, suspects: list[Check]) -> list[Check]:
-        """A summary only estimates a sample's loading. Levelling removes it exactly."""
-        if not suspects:
-            return []
-        even, folds = (
-            levelled(self.cohort),
-            zip(self.nested.fitted, self.nested.splits, strict=True),
-        )
-        scores = pd.concat(scored(fitted, even, test) for fitted, (_, test) in folds)
-        before, after = (
-            self.compare.given(s, []) for s in (self.scores, self.compare.mean_scores(scores))
-        )
-        given = Given(1.0, after.overlap, after.plain, before.plain, after.freedom)
-        suspect = min(suspects, key=lambda check: check.link_p)
-        detail = "The panel fails once every sample is given the same distribution of levels."
-        return [] if given.holds else [_judged(suspect, given)._replace(detail=detail)]
+    def after_removal(self, suspects: list[Signal]) -> list[Check]:
+        """Score the held-out samples again, without the artefact.
+
+        A signal only estimates its artefact, and a panel can be the better estimate.
+        """
+        checks = []
+        for remove in dict.fromkeys(signal.remove for signal in suspects if signal.remove):
+            signal = min((s for s in suspects if s.remove is remove), key=self.compare.link)
+            clean, tests = remove(self.cohort), (test for _, test in self.nested.splits)
+            scores = pd.concat(map(scored, self.nested.fitted, repeat(clean), tests))
+            after = self.compare.given(self.compare.mean_scores(scores), [])
+            given = replace(after, plain=self.compare.given(self.scores, []).plain)
+            if not given.holds:
+                detail = f"The panel fails once {signal.name} is evened out between the samples."
+                checks.append(_judged(self._unrelated(signal), given)._replace(detail=detail))
+        return checks
 
     def together(self, signals: list[Signal]) -> list[Check]:
         """Two artefacts may each leave enough for the other to pass as a finding."""
@@ -97,10 +101,11 @@ class _Case:
         if given.tied or given.correlation >= REMNANT * given.plain:
             return []
         detail = "No signal does so alone, but together they do."
-        checks = (
-            Check(s.name, s.words, HOLDS, self.compare.link(s), detail=detail) for s in signals
-        )
-        return [_judged(check, given) for check in checks]
+        return [_judged(self._unrelated(s), given)._replace(detail=detail) for s in signals]
+
+    def _unrelated(self, signal: Signal) -> Check:
+        link = self.compare.link(signal)
+        return Check(signal.name, signal.words, UNRELATED, link, is_batch=signal.kind == "batch")
 
     def _stretches(self, times: np.ndarray) -> np.ndarray | None:
         """If the classes were run in turns, each turn is a batch, whatever its dates."""
@@ -114,10 +119,9 @@ class _Case:
         return turns if is_pure and turns.max() <= FEW_STRETCHES * by_chance else None
 
     def _whole_batches(self, check: Check, batches: np.ndarray, noun: str) -> Check:
-        units, count = (
-            batches_as_patients(self.cohort, batches, self.seed),
-            f"{batches.max() + 1} {noun} of {check.signal}",
-        )
+        units = batches_as_patients(self.cohort, batches, self.seed)
+        count = f"{batches.max() + 1} {noun} of {check.signal}"
+        check = check._replace(correlation=np.nan, z=np.nan, is_batch=False)
         if too_few_batches(units):
             detail = f"The {count} each hold mostly one class, and are too few to compare."
             return check._replace(result=TIED, detail=detail)
@@ -129,9 +133,8 @@ class _Case:
             f"With the {count} held out and shuffled whole, {in_words(measure)} is "
             f"{with_interval(nested.estimate.loc[measure])} and p = {test.p_value:.2g}."
         )
-        return check._replace(
-            result=HOLDS if all(passed(nested, test)) else ACCOUNTS, detail=detail
-        )
+        result = HOLDS if all(passed(nested, test)) else ACCOUNTS
+        return check._replace(result=result, detail=detail)
 
 
 def _judged(check: Check, given: Given) -> Check:

@@ -67,7 +67,8 @@ class Comparison:
         """The p-value of the signal's association with the outcome, by blocks or as a trend."""
         designs = [(blocks_of(signal), None)]
         if signal.kind != "batch":
-            designs.append((self.everyone, _filled(pd.Series(signal.values).rank().to_numpy())))
+            ranks = pd.DataFrame(_trend(signal)).rank().to_numpy()
+            designs.append((self.everyone, ranks))
         total, most = self._residuals(self.targets, self.everyone)
         p_values = [1.0]
         for blocks, trend in designs:

@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 
 from mirlib.cohort import Cohort
-from mirlib.features.detection import medians
-from mirlib.names.matching import counterparts
+from mirlib.features.loading import offsets
+from mirlib.names.matching import counterparts, relatives
 
 SPILLED, STEADY = "hsa-miR-451a", "hsa-miR-23a-3p"
 RED_CELL = (SPILLED, "hsa-miR-16-5p", "hsa-miR-486-5p", "hsa-miR-92a-3p", "hsa-miR-144-3p")
+# These, and the rest of their clusters and of what red cells are rich in.
+_ALSO = "15a-5p 15b-5p 17-5p 18a-5p 19a-3p 19b-3p 20a-5p 20b-5p 25-3p 93-5p 106a-5p 106b-5p 140-3p"
+_ALSO += " 144-5p 185-5p 363-3p 425-5p 486-3p 532-3p 4732-3p 4732-5p"
 HIGH_RISK = 7.0  # cycles of qPCR (Blondal et al. 2013); other platforms have an offset
 _CELL_FREE = re.compile(
     r"(?<!bovine )(?<!calf )(?<![a-z])(serum|sera|plasma)(?![a-z]|.(cell|free))"
@@ -36,7 +39,14 @@ def haemolysis(cohort: Cohort) -> pd.Series | None:
 def red_cell_level(cohort: Cohort) -> np.ndarray | None:
     """How far the red cells' miRNAs have risen together, if at least three are measured."""
     X = _levels(cohort, RED_CELL).to_numpy()
-    return medians((X - medians(X)).T) if X.shape[1] >= 3 else None
+    return offsets(X) if X.shape[1] >= 3 else None
+
+
+def without_red_cells(cohort: Cohort) -> Cohort:
+    """`cohort` with the same level of each red-cell miRNA in every sample."""
+    names, levels = [*RED_CELL, *(f"hsa-miR-{name}" for name in _ALSO.split())], cohort.expression
+    columns = {column for found in relatives(names, levels.columns).values() for column in found}
+    return cohort.with_levels(levels.assign(**levels[sorted(columns)].median()))
 
 
 def _levels(cohort: Cohort, wanted: tuple[str, ...]) -> pd.DataFrame:

@@ -5,10 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import linkage
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import squareform
 
 from mirlib.cohort import Cohort
 from mirlib.features.detection import medians
@@ -51,8 +47,10 @@ def with_replicates_joined(cohort: Cohort) -> Cohort:
     links = [(a, b) for group in replicates(cohort) for a, b in pairwise(codes[group]) if a != b]
     if not links:
         return cohort
+    from scipy.sparse import coo_array, csgraph
+
     graph = coo_array((np.ones(len(links)), tuple(np.transpose(links))), (len(names),) * 2)
-    unit = connected_components(graph, directed=False)[1][codes]
+    unit = csgraph.connected_components(graph, directed=False)[1][codes]
     patients = cohort.patients.groupby(unit).transform("first")
     is_joined = patients.isin(patients[patients != cohort.patients])
     groups = [joined(rows) for rows in patients[is_joined].groupby(patients).groups.values()]
@@ -105,7 +103,7 @@ def _repeats(Z: np.ndarray, strata: np.ndarray) -> Groups:
     U, singular, _ = np.linalg.svd(_unit(Z - Z.mean(axis=1)[:, None]), full_matrices=False)
     W = _unit(U * singular / np.sqrt(singular**2 + RIDGE * np.mean(singular**2) + 1e-12))
     unlike = np.maximum(1 - W @ W.T, 0)
-    pairs = squareform(unlike, checks=False)
+    pairs = _pairs(unlike)
     sd = max(1.4826 * np.median(abs(pairs - np.median(pairs))), 0.5 / np.sqrt(Z.shape[1]))
     branches = [b for b in _branches(unlike, strata) if len(set(strata[b[0]])) == 1]
     faint, clear, certain = (
@@ -127,9 +125,11 @@ def _branches(distances: np.ndarray, strata: np.ndarray) -> list[tuple[list[int]
 
     A class is no repeat of itself: no cluster holds over half of one.
     """
+    from scipy.cluster.hierarchy import linkage
+
     n, sizes = len(distances), np.bincount(strata + 1)
     members, widths, branches = [[row] for row in range(n)], [0.0] * n, []
-    for one, other, height, _ in linkage(squareform(distances, checks=False), "average"):
+    for one, other, height, _ in linkage(_pairs(distances), "average"):
         for child in (int(one), int(other)):
             group = members[child]
             if child >= n and 2 * len(group) <= sizes[strata[group] + 1].max():
@@ -148,6 +148,10 @@ def _like_those(sure: Groups, doubtful: Groups, strata: np.ndarray) -> Groups:
 def _holds(groups: Groups, share: float, n: int) -> bool:
     """Whether `groups` hold more than this share of `n` samples, by a standard error."""
     return len({row for group in groups for row in group}) >= share * n + n**0.5 / 2
+
+
+def _pairs(square: np.ndarray) -> np.ndarray:
+    return square[np.triu(np.ones(square.shape, dtype=bool), 1)]
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:

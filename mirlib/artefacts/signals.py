@@ -1,18 +1,24 @@
 """The technical signals that a cohort's own values show, with a row for each sample."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from mirlib.artefacts.haemolysis import haemolysis, is_serum_or_plasma, red_cell_level
+from mirlib.artefacts.haemolysis import (
+    haemolysis,
+    is_serum_or_plasma,
+    red_cell_level,
+    without_red_cells,
+)
 from mirlib.cohort import DEPTH, Cohort
 from mirlib.features.detection import medians
+from mirlib.features.loading import offsets
 from mirlib.features.normalise import total_reads
 
 WHOLE_PROFILE = 60  # miRNAs. In fewer, the markers themselves move every summary.
-LEVEL, SPREAD = "overall level", "spread of the levels"
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,7 @@ class Signal:
     values: np.ndarray
     kind: str = "amount"  # or "batch", or "time"
     beside: np.ndarray | None = None  # a second measure of the same thing
+    remove: Callable[[Cohort], Cohort] | None = None  # evens it out between the samples
     column: bool = False  # of the sheet
 
     @property
@@ -43,10 +50,13 @@ def data_signals(cohort: Cohort) -> tuple[list[Signal], list[str]]:
             f"miRNAs, more RNA looks the same as markers that all rise.{besides}"
         )
     if cohort.controls is not None:
-        signals.append(Signal("level of the controls", _offsets(cohort.controls.to_numpy())))
+        is_raw = not cohort.references and cohort.scale in ("linear", "log", "log10")
+        level, remove = offsets(cohort.controls.to_numpy()), _over_controls if is_raw else None
+        signals.append(Signal("level of the controls", level, remove=remove))
     if is_serum_or_plasma(cohort):
         if (ratio := haemolysis(cohort)) is not None:
-            signals.append(Signal("haemolysis", ratio.to_numpy(), beside=red_cell_level(cohort)))
+            spill, values = red_cell_level(cohort), ratio.to_numpy()
+            signals.append(Signal("haemolysis", values, beside=spill, remove=without_red_cells))
         else:
             untested.append("Haemolysis could not be tested: that takes miR-451a and miR-23a-3p.")
     return [signal for signal in signals if pd.Series(signal.values).nunique() > 1], untested
@@ -61,7 +71,7 @@ def levelled(cohort: Cohort) -> Cohort:
     X = cohort.expression.to_numpy()
     gaps = np.isnan(X)
     # A gap holds its miRNA's usual place, or losing the faint miRNAs would lower all the others.
-    filled = np.where(gaps, medians(X) + _offsets(X[:, _well_measured(X)])[:, None], X)
+    filled = np.where(gaps, medians(X) + offsets(X[:, _well_measured(X)])[:, None], X)
     filled = np.nan_to_num(filled)
     usual = np.sort(filled, axis=1).mean(axis=0)
     levels = np.interp(rankdata(filled, axis=1), np.arange(len(usual)) + 1, usual)
@@ -69,13 +79,19 @@ def levelled(cohort: Cohort) -> Cohort:
     return cohort.with_levels(table.mask(gaps))
 
 
+def _over_controls(cohort: Cohort) -> Cohort:
+    assert cohort.controls is not None
+    return cohort.with_levels(cohort.expression.sub(offsets(cohort.controls.to_numpy()), axis=0))
+
+
 def _of_whole_profile(cohort: Cohort, X: np.ndarray) -> list[Signal]:
     floor, kept = np.fmin.reduce(X, axis=None), X[:, _well_measured(X)]
     usual = medians(kept)
     upper = usual > np.median(usual)
+    spread = offsets(kept[:, upper]) - offsets(kept[:, ~upper])
     signals = [
-        Signal(LEVEL, _offsets(kept)),
-        Signal(SPREAD, _offsets(kept[:, upper]) - _offsets(kept[:, ~upper])),
+        Signal("overall level", offsets(kept), remove=levelled),
+        Signal("spread of the levels", spread, remove=levelled),
     ]
     lowest = None
     if (floor == X).mean() > 0.005:  # else nothing lies below detection
@@ -103,8 +119,3 @@ def _well_measured(X: np.ndarray) -> np.ndarray:
     """Mask of the miRNAs that seldom lie on the floor, or of the tenth that do so least."""
     seen = (np.fmin.reduce(X, axis=None) < X).mean(axis=0)
     return seen >= min(0.8, np.quantile(seen, 0.9))
-
-
-def _offsets(X: np.ndarray) -> np.ndarray:
-    """How far each sample lies above the usual levels: a median, which no few markers can move."""
-    return medians((X - medians(X)).T) if X.size else np.zeros(len(X))

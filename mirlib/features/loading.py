@@ -26,6 +26,11 @@ def _loading(X: np.ndarray, typical: np.ndarray) -> np.ndarray:
     return np.nansum(X - typical, axis=1, keepdims=True) / seen
 
 
+def offsets(X: np.ndarray) -> np.ndarray:
+    """How far each sample lies above the usual levels: a median, which no few markers can move."""
+    return medians((X - medians(X)).T) if X.size else np.zeros(len(X))
+
+
 def level_with_most(X: np.ndarray) -> np.ndarray:
     """`unloaded` by the median, so that a few markers do not pass for a change of loading."""
     rough = X - medians(X.T)[:, None]

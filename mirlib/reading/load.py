@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 from pandas.api.types import is_list_like
 
+from mirlib.artefacts.replicates import with_replicates_joined
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.outcomes.classes import TwoClasses
@@ -48,6 +49,8 @@ def load_cohort(
     cohort = prepared(reading, chosen, only_to_look=not require_labels)
     if require_labels:
         _check_classes(cohort)
+    if cohort.outcome.known.all():
+        cohort = with_replicates_joined(cohort)
     return with_adjustments(cohort, chosen)
 
 
