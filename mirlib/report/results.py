@@ -52,7 +52,8 @@ class Results:
         """
         self.write(f"tables/{name}.csv", csv_text(table, _has_labels(table)).encode())
         if rows:
-            show(table.drop(columns=list(hide)).rename(columns=self._heading), rows)
+            headings = {column: self._heading(column, table) for column in table}
+            show(table.drop(columns=list(hide)).rename(columns=headings), rows)
 
     def figure(self, name: str, figure: Figure, alt: str = "") -> None:
         """Keep `figure` as figures/NAME.png, and show it. `alt` says what it shows, in words."""
@@ -72,7 +73,10 @@ class Results:
         if self.folder is not None:
             write_whole(self.folder / name, content)
 
-    def _heading(self, column: Any) -> str:
+    def _heading(self, column: Any, table: pd.DataFrame) -> str:
+        measure, _, bound = str(column).rpartition("_")
+        if measure in table and bound in ("low", "high"):
+            return bound
         own = dict(zip(NORMAL_AND_CANCER, self.classes, strict=True))
         return "_".join(own.get(word, word) for word in str(column).split("_"))
 
