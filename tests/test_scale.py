@@ -185,3 +185,9 @@ def test_the_correlation_is_spearmans(lung):
 
 def test_real_ct_values_need_no_option(shared):
     assert load_cohort(shared / "formats/human-Ct.csv", require_labels=False).scale == "ct"
+
+
+def test_ct_values_that_end_at_a_last_cycle_need_no_abundances():
+    ct = pd.DataFrame(np.random.default_rng(0).uniform(20, 44, (12, 20))).add_prefix("assay ")
+    ct = ct.mask(ct > 40.5, 40)
+    assert settled(ct) == "ct" and settled(ct.where(ct < 40)) is None

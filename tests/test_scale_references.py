@@ -35,7 +35,7 @@ def trained(cohort):
 def test_a_small_panel_uses_its_control_assay():
     cohort = load_cohort(SMALL)
     changes = mirna_table(cohort)["log2_fold_change"].abs().sort_values()
-    assert cohort.references == ("RNU48",) and changes.iloc[3] < 0.3 < changes.iloc[4]
+    assert cohort.references == ("RNU48",) and list(changes.round(1)) == [0, 0.1, 0.1, 0.3, 2.9, 3]
     raw = pd.read_csv(SMALL, index_col=0)
     np.testing.assert_allclose(cohort.controls["RNU48"], -raw["RNU48"])
     np.testing.assert_allclose(cohort.overall, -raw.filter(like="miR").mean(axis=1))
@@ -87,8 +87,7 @@ def test_relative_expression_is_told_by_the_training_ranges():
     log = np.log2(new.drop(columns="group"))
     for table in (new, log, -log):
         calls = predict(panel, table).calls
-        assert ((calls["call"] == declared["call"]) | calls["reason"].str.contains("--scale")).all()
-        assert (calls["call"] != "").mean() > 0.9
+        pd.testing.assert_series_equal(calls["call"], declared["call"])
         for name in table.index[:3]:
             assert predict(panel, table.loc[[name]]).calls["call"].item() == calls.at[name, "call"]
 

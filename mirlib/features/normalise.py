@@ -16,6 +16,10 @@ FEWEST_FOR_CPM = 10
 REFERENCE_LEVEL = 10_000
 
 
+class NoReferences(InputError):
+    """The values can be looked at, but there is nothing to normalise them against."""
+
+
 def normalise(
     values: pd.DataFrame,
     scale: str,
@@ -112,7 +116,7 @@ def _linear(levels: pd.DataFrame, scale: str, r: np.ndarray | None) -> pd.DataFr
     elif scale == "linear":
         return levels
     elif levels.shape[1] < FEWEST_FOR_CPM:
-        raise InputError(
+        raise NoReferences(
             f"Counts of only {levels.shape[1]} miRNAs do not show a sample's depth. Give the whole "
             "table, or --references to normalise against, or normalised values and --scale linear."
         )

@@ -15,9 +15,11 @@ from mirlib.wording import in_words
 
 def level_histograms(cohort: Cohort) -> Figure:
     """All measured levels before and after the logarithm."""
-    figure, axes = plt.subplots(1, 2, figsize=(WIDTH, 2.8))
     tables = {"linear level": cohort.linear, "log2 level": cohort.expression}
-    for ax, (label, table) in zip(axes, tables.items(), strict=True):
+    if cohort.standardised:  # what they were made from is unknown
+        tables = {"z-score": cohort.expression}
+    figure, axes = plt.subplots(1, len(tables), figsize=(WIDTH, 2.8), squeeze=False)
+    for ax, (label, table) in zip(axes[0], tables.items(), strict=True):
         levels = table.to_numpy()[:: 1 + table.size // 1_000_000].ravel()
         ax.hist(levels[np.isfinite(levels)], bins=50, color=MUTED, log=True)
         ax.set(xlabel=label, ylabel="number of values")

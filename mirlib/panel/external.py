@@ -9,7 +9,7 @@ import pandas as pd
 from mirlib.biology.cancers import agreement, directions, tcga_projects
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
-from mirlib.features.differential import mirna_table
+from mirlib.features.differential import differences, mirna_table
 from mirlib.names.matching import counterparts
 from mirlib.outcomes.measures import HEADLINE, estimate, held_out
 from mirlib.panel.levels import MissingMarkers
@@ -140,13 +140,14 @@ def _directions(panel: Panel, cohort: Cohort, columns: dict[str, str]) -> pd.Dat
     measured_as = pd.Series(columns).reindex(panel.markers)
     new = mirna_table(cohort).reindex(measured_as).set_axis(panel.markers)
     trained = panel.fold_changes()
-    direction = directions(new["log2_fold_change"]).where(new["p_value"] < 0.05, "none")
+    change = differences(cohort, list(columns.values())).set_axis(list(columns))
+    direction = directions(change.reindex(panel.markers)).where(new["p_value"] < 0.05, "none")
     table = {
         "measured_as": measured_as.fillna("not measured"),
         "training_direction": directions(trained),
         "new_direction": direction.where(measured_as.notna()),
         "agrees": agreement(direction, directions(trained)),
-        "training_log2_fold_change": trained,
+        "training_log2_fold_change": np.nan if panel.preprocessing.scale == "zscore" else trained,
         "new_log2_fold_change": new["log2_fold_change"],
         "new_p_value": new["p_value"],
     }

@@ -19,6 +19,7 @@ from mirlib.wording import listed
 
 LEAST_READS = 0.95  # of the training profile's reads, which a table of counts must cover
 LOWEST_CT = 10  # for a sample's median
+QPCR = {"ct", "delta_ct"}  # whose linear values, 2^-dCt, are normalised already
 OTHER_KIND = "another kind of measurement"
 PARTIAL_COUNTS = (
     "counts of only some miRNAs do not show a sample's depth. Give the whole table of counts or, "
@@ -71,7 +72,7 @@ class Assay:
             "linear": ~ct & ~counts & (high | ~(x.min(axis=1) < 0)),
             "log": low,
             "log10": low & ("log10" in known),
-            "delta_ct": low & bool(known & {"ct", "delta_ct"}),
+            "delta_ct": low & bool(known & QPCR),
         }
         own = {"counts": "linear", "ct": "log"}.get(steps.scale, steps.scale)
         order = sorted(masks, key=lambda scale: (scale not in said, scale != own))
@@ -101,7 +102,7 @@ class Assay:
             return "its values are z-scores, and the panel needs the levels they were made from"
         if self._references(scale) or scale in TO_LOG2:
             return ""
-        if scale == "linear" and (declared or not steps.references):
+        if scale == "linear" and (declared or not steps.references or steps.scale in QPCR):
             return ""
         if self.absent_references:
             return (

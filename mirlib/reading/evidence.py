@@ -119,9 +119,10 @@ class Evidence:
 
     @property
     def piled_up(self) -> bool:
-        """Whether the values end in a heap at a last cycle."""
+        """Whether the values end in a heap at a last cycle. A few may lie beyond it."""
         x = self.finite
-        return x.max() in range(30, 51) and (x == x.max()).sum() >= max(3, len(x) / 100)
+        last = np.floor(np.quantile(x, 0.99))
+        return last >= 30 and np.count_nonzero(x == last) >= max(3, len(x) / 50)
 
     def sums_to(self, total: float, base: float | None = None) -> bool:
         """Whether most samples add up to `total`, as they are or as powers of `base`."""

@@ -9,13 +9,12 @@ import pandas as pd
 
 from mirlib.cohort import DEPTH, Cohort
 from mirlib.errors import InputError
-from mirlib.features.normalise import CT_LIMIT, normalise, raw_levels, total_reads
+from mirlib.features.normalise import CT_LIMIT, NoReferences, normalise, raw_levels, total_reads
 from mirlib.parameters import CohortOptions
 from mirlib.reading import scales, wild
 from mirlib.reading.reading import Reading
 from mirlib.reading.references import (
     GLOBAL,
-    NoReferences,
     default_references,
     named_references,
     usual_offsets,
@@ -24,7 +23,7 @@ from mirlib.wording import counted, listed
 
 
 def prepared(reading: Reading, options: CohortOptions, only_to_look: bool = False) -> Cohort:
-    """With `only_to_look`, Ct values without references stay as they are, and a note says so."""
+    """With `only_to_look`, values that lack references are not normalised, and a note says so."""
     references = named_references(reading, options.references or ())
     scale = scales.settle_scale(reading, _mirnas(reading), bool(references))
     use_mean = GLOBAL in (options.references or ())
@@ -34,17 +33,16 @@ def prepared(reading: Reading, options: CohortOptions, only_to_look: bool = Fals
     reading = replace(reading.noting(*notes), values=values)
     reading = _deep_enough(_measured(reading), scale, options.min_depth)
     reading = replace(reading, controls=reading.controls | set(references))
-    if scale != "ct":
-        return _normalised(reading, scale, references, CT_LIMIT)
-    limit = options.ct_limit or scales.choose_ct_limit(_mirnas(reading), reading.name)
+    limit = CT_LIMIT
     try:
-        references = references or default_references(reading, limit, use_mean)
+        if scale == "ct":
+            limit = options.ct_limit or scales.choose_ct_limit(_mirnas(reading), reading.name)
+            references = references or default_references(reading, limit, use_mean)
+        return _normalised(reading, scale, references, limit)
     except NoReferences as question:
         if not only_to_look:
             raise
-        note = f"Not normalised: the levels are {limit:g} - Ct. {question}"
-        return _unnormalised(reading.noting(note), limit)
-    return _normalised(reading, scale, references, limit)
+        return _unnormalised(reading, scale, limit, question)
 
 
 def _normalised(reading: Reading, scale: str, references: tuple[str, ...], limit: float) -> Cohort:
@@ -62,7 +60,7 @@ def _normalised(reading: Reading, scale: str, references: tuple[str, ...], limit
             reference_levels=usual,
         )
     except InputError as error:
-        raise InputError(f"{reading.name}: {error}") from None
+        raise type(error)(f"{reading.name}: {error}") from None
     reading = reading.noting(_scale_note(scale, references, floor, limit))
     cohort = _cohort(reading, expression, linear, scale)
     controls, overall = _technical(reading, scale, references, limit)
@@ -77,9 +75,11 @@ def _normalised(reading: Reading, scale: str, references: tuple[str, ...], limit
     )
 
 
-def _unnormalised(reading: Reading, limit: float) -> Cohort:
-    levels = (raw_levels(_mirnas(reading), "ct", limit) + limit).clip(lower=0)
-    return replace(_cohort(reading, levels, np.exp2(levels), "ct"), ct_limit=limit)
+def _unnormalised(reading: Reading, scale: str, limit: float, question: InputError) -> Cohort:
+    offset, formula = (limit, f"{limit:g} - Ct") if scale == "ct" else (0, "log2 of the counts")
+    levels = (raw_levels(_mirnas(reading), scale, limit) + offset).clip(lower=0)
+    reading = reading.noting(f"Not normalised: the levels are {formula}. {question}")
+    return replace(_cohort(reading, levels, np.exp2(levels), scale), ct_limit=limit)
 
 
 def _raw(reading: Reading, names: Collection[str], scale: str, limit: float) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mirlib.errors import InputError
-from mirlib.features.normalise import merge_repeats, undetected_ct
+from mirlib.features.normalise import NoReferences, merge_repeats, undetected_ct
 from mirlib.names.matching import find_columns
 from mirlib.reading.reading import Reading
 from mirlib.wording import listed
@@ -23,10 +23,6 @@ _ENDOGENOUS = re.compile(
 )
 _SPIKED = re.compile(r"(cel|ath|osa)[-_.]?mir", re.IGNORECASE)
 _BLANK = re.compile(r"ntc|no[-_ ]?(rt|template)|blank|water|neg", re.IGNORECASE)
-
-
-class NoReferences(InputError):
-    """The values can be looked at, but not normalised."""
 
 
 def named_references(reading: Reading, wanted: Iterable[str]) -> tuple[str, ...]:

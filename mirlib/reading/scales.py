@@ -75,8 +75,9 @@ def _of_low_values(seen: Evidence, said: set[str], has_control_assay: bool) -> s
         # Quantities relative to a calibrator can run either way.
         fitting = left & {"linear", *LOWER_IS_MORE} if seen.agreement < 0 else left - LOWER_IS_MORE
         left = (fitting or left) - {"zscore"}
-    marked = seen.undetermined or seen.piled_up or (has_control_assay and seen.middle > ABOVE_LOG2)
-    if "ct" in left and marked:
+    too_high = seen.middle > ABOVE_LOG2 and "delta_ct" not in left
+    marked = seen.undetermined or (seen.piled_up and "counts" not in left)
+    if "ct" in left and (marked or (too_high and (has_control_assay or seen.whole_profile))):
         return {"ct"}
     if LN in said and not left & said - {"linear"}:
         return {LN}

@@ -35,6 +35,7 @@ _LONGEST = 100  # characters; anything longer is a description
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _IDENTIFIER = re.compile(r"\b([a-z]{0,2}|gsm|srr)\d+[a-z]?\b|\d+")  # the P3 of P3_tumour
 _WHOSE = re.compile(r"^[\w ]+ patient *[,;:] *", re.IGNORECASE)  # SCC patient, non-cancerous
+_UNIT = re.compile(r"\s*[(\[](-?[dΔ]{0,2}C[tqp]|log2|log10|[RCT]PM|RQ)[)\]]$", re.IGNORECASE)
 _QUALIFIED = re.compile(r"[+?!~<>]|[-−–]\)?$")  # tumour(-)
 _NUMBERING = re.compile(r"(?<=[^\d\s_.,#-])[\s_.,#-]*\d+$")
 
@@ -56,7 +57,7 @@ def meaning(label: str) -> bool | None:
     """True for cancer and False for normal, if the whole label is on the list; else None."""
     if len(label) > _LONGEST or _QUALIFIED.search(label):
         return None
-    label = _WHOSE.sub("", label)
+    label = _WHOSE.sub("", _UNIT.sub("", label))
     for words in (_words(label), _words(label.casefold())):  # NonTumour, and ccRCC
         if _NORMAL.fullmatch(f"{words} "):
             return False
