@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -22,20 +22,23 @@ def stem_and_arm(name: str) -> tuple[str, str]:
 
 def usual_levels(names: Sequence[str]) -> np.ndarray:
     """Each name's log2 reads per million in the lung cohort, by its stem; NaN if it is unknown."""
-    table, levels = _table(), []
-    for name in names:
-        stem, arm = stem_and_arm(name)
-        level, minor = table.get(stem, (np.nan, ""))
-        levels.append(level - MINOR_ARM * (arm == minor or name.endswith(("*", "#", "star"))))
-    return np.maximum(levels, 0)
+    return np.array(list(map(_usual_level, names)), dtype=float).clip(min=0)
 
 
 def rank_correlation(medians: np.ndarray, usual: np.ndarray) -> tuple[float, int]:
     """Spearman's correlation, and the number of miRNAs that it rests on."""
-    ranks = pd.DataFrame({"own": medians, "usual": usual}).dropna().rank().to_numpy()
+    both = np.column_stack([medians, usual])
+    ranks = pd.DataFrame(both[~np.isnan(both).any(axis=1)]).rank().to_numpy()
     if len(ranks) < 3 or not np.ptp(ranks, axis=0).all():
         return 0.0, 0
     return float(np.corrcoef(ranks.T)[0, 1]), len(ranks)
+
+
+@lru_cache(maxsize=2**17)
+def _usual_level(name: str) -> float:
+    stem, arm = stem_and_arm(name)
+    level, minor = _table().get(stem, (np.nan, ""))
+    return level - MINOR_ARM * (arm == minor or name.endswith(("*", "#", "star")))
 
 
 @cache

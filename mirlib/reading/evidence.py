@@ -126,7 +126,11 @@ class Evidence:
 
     def sums_to(self, total: float, base: float | None = None) -> bool:
         """Whether most samples add up to `total`, as they are or as powers of `base`."""
-        x = self.cells if base is None else base**self.cells
+        x = (
+            self.cells
+            if base is None
+            else np.exp(self.cells[:: 1 + len(self.cells) // 10] * np.log(base))
+        )
         return bool(np.mean(np.abs(np.nansum(x, axis=1) / total - 1) < 0.02) > 0.8)
 
 
@@ -140,15 +144,19 @@ def are_z_scores(values: pd.DataFrame, roughly: bool) -> bool:
     x = values.to_numpy()
     if len(x) < 3 or not np.mean(probe(values) < 0) > 0.1:
         return False
-    table = pd.DataFrame(np.where(np.abs(x) < wild.CODES[0], x, np.nan))
+    known = np.abs(x) < wild.CODES[0]
+    x = np.where(known, x, 0)
     for axis in (0, 1):
-        means, sds = table.mean(axis=axis).abs(), table.std(axis=axis)
-        means, sds, n = means[sds > 0], sds[sds > 0], x.shape[axis]
+        count = np.maximum(known.sum(axis=axis), 2)
+        means = np.abs(x.sum(axis=axis)) / count
+        variances = ((x**2).sum(axis=axis) - count * means**2) / (count - 1)
+        varying, n = variances > 1e-9, x.shape[axis]
+        means, sds = means[varying], np.sqrt(variances[varying])
         exact = (means < 0.02) & (sds > 0.98) & (sds < 1.02 * np.sqrt(n / max(n - 1, 1)))
         if len(exact) and exact.mean() > 0.5 and (axis == 0 or n >= 10):
             return True
         if roughly and axis == 0 and min(len(sds), n) >= 12:
             room = 0.1 + 1 / np.sqrt(n)
-            if ((means < 2 * room) & ((sds - 1).abs() < room)).mean() > 0.6:
+            if ((means < 2 * room) & (np.abs(sds - 1) < room)).mean() > 0.6:
                 return True
     return False

@@ -47,6 +47,6 @@ def scales_named(texts: Iterable[str]) -> set[str]:
 
 def said_of(name: str, described: Iterable[str], samples: Iterable[str]) -> set[str]:
     """What a source says in its descriptions, in every sample's heading, and in its own name."""
-    headings = [scales_named([sample]) for sample in samples]
+    headings = [scales_named([str(sample)]) for sample in samples]
     shared = set.intersection(*headings) if len(headings) > 1 else set()
     return scales_named([name, *described]) | (shared - {"ct", "counts"})  # CT1 may be a control
