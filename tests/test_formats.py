@@ -61,6 +61,13 @@ def test_qiagen_gives_its_umis(save):
     assert (cohort.expression.shape, cohort.samples["group"].iloc[-1]) == ((6, 12), "tumor")
 
 
+def test_umis_with_a_point_for_thousands_are_not_decimals(save):
+    path = save("miRNA\ta-UMIs\tb-UMIs\nhsa-miR-1\t20.563\t1.097\nhsa-miR-2\t6.734\t2.017")
+    with pytest.raises(InputError, match="--decimal ,"):
+        read_source(path)
+    assert read_source(path, decimal=",").values["hsa-miR-1"].tolist() == [20563, 1097]
+
+
 def test_mirtop_is_summed():
     path = CASES / "isomir-table/mirtop.tsv"
     sums = pd.read_csv(path, sep="\t").groupby("miRNA", sort=False)[SIX].sum()

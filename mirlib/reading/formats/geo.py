@@ -182,7 +182,7 @@ def _platform_in_use(name: str, samples: pd.DataFrame, options: CohortOptions) -
 
 
 def _levels(name: str, sample: str, entry: str) -> pd.Series:
-    if re.search(r"^!Sample_data_row_count = 0$", entry[:20_000], re.MULTILINE):
+    if "!Sample_data_row_count = 0\n" in f"{entry}\n":
         return pd.Series(dtype=float)
     table, ended, _ = entry.partition("!sample_table_begin\n")[2].partition("!sample_table_end")
     header, *rows = (line.split("\t") for line in table.split("\n"))

@@ -39,7 +39,7 @@ def program_table(name: str, text: str, keys: list[str], counts: str) -> pd.Data
     try:
         separator = max("\t,;", key=text[:1000].lstrip().partition("\n")[0].count)
         table = pd.read_csv(StringIO(text), sep=separator, dtype={counts: float})
-        if table.iloc[-1].isna().any() or table[[*keys, counts]].isna().any(axis=None):
+        if table.iloc[-1].isna().any() or any(table[key].hasnans for key in (*keys, counts)):
             raise ValueError("a row is cut short")
     except (ValueError, LookupError) as error:
         raise InputError(

@@ -5,6 +5,7 @@ Reads count the copies that PCR made of a molecule too, so the UMIs are the meas
 
 import re
 
+from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.reading.formats.wide import as_counts, read_columns, unused
 from mirlib.reading.grid import Grid
@@ -22,6 +23,11 @@ def read(grid: Grid, options: CohortOptions) -> Reading | None:
         merit, names = best_names(grid, range(min(samples))[:3])
         if merit:
             reading = read_columns(grid, options, top, names, samples)
+            if not options.scale and (reading.values % 1 > 0).any(axis=None):
+                raise InputError(
+                    f"{grid.name}: its UMI counts are not whole numbers. If a point sets off "
+                    "thousands, give --decimal , and if they were normalised, give --scale."
+                )
             return as_counts(reading, "A QIAGEN summary; its UMI counts.").setting_aside(
                 unused(header, names, *samples), "dropped", "the UMI counts are used"
             )

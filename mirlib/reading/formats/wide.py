@@ -24,14 +24,19 @@ def read_columns(
         for i in range(top + 1, len(names))
         if not is_mirna(names[i]) and (names[i] in asked or _tells(names[i], grid, i, columns))
     ]
-    rows = np.setdiff1d(np.arange(top + 1, len(names)), about)
+    totals = [i for i in range(top + 1, len(names)) if names[i].casefold() in ("total", "sum")]
+    rows = np.setdiff1d(np.arange(top + 1, len(names)), about + totals)
     cells = {
         names[i] or f"row {i + 1}": [row[j] for j in samples] for i, row in grid.rows(about).items()
     }
     values = grid.block(rows, columns, [names[i] for i in rows], ids)
     sheet = pd.DataFrame({name: row for name, row in cells.items() if any(row)}, ids, dtype=str)
     empty = [name for name in cells if name not in sheet]
-    return Reading(grid.name, values, sheet).setting_aside(empty, "dropped", "it has no values")
+    return (
+        Reading(grid.name, values, sheet)
+        .setting_aside(empty, "dropped", "it has no values")
+        .setting_aside((names[i] for i in totals), "annotation", "it sums the other rows")
+    )
 
 
 def as_counts(reading: Reading, note: str) -> Reading:
