@@ -21,7 +21,7 @@ def text_table(table: Records) -> pd.DataFrame:
     top = next(
         i for i, count in enumerate(filled) if count + (not rows[i][0]) >= max(filled) * 0.75
     )
-    return pd.DataFrame(rows[top + 1 :], columns=_distinct(rows[top]), dtype=str)
+    return pd.DataFrame(rows[top + 1 :], columns=headings.distinct(rows[top]), dtype=str)
 
 
 def frame_table(frame: pd.DataFrame | pd.Series) -> pd.DataFrame:
@@ -29,14 +29,7 @@ def frame_table(frame: pd.DataFrame | pd.Series) -> pd.DataFrame:
     if table.index.name or not isinstance(table.index, pd.RangeIndex):
         table = table.reset_index(allow_duplicates=True)
     rows = [list(map(tidy, row)) for row in table.to_numpy(dtype=object, na_value=None)]
-    return pd.DataFrame(rows, columns=_distinct(list(map(tidy, table.columns))), dtype=str)
-
-
-def _distinct(header: list[str]) -> list[str]:
-    return [
-        name if name and name not in header[:j] else f"{name or 'column'} ({j + 1})"
-        for j, name in enumerate(header)
-    ]
+    return pd.DataFrame(rows, columns=headings.distinct(list(map(tidy, table.columns))), dtype=str)
 
 
 def sample_columns(reading: Reading, keep: Iterable[str] = ()) -> pd.DataFrame:

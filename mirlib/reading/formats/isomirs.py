@@ -66,6 +66,6 @@ def _summed(reading: Reading, whole: bool) -> Reading:
     if not whole and (np.nanmin(reading.values) < 0 or sums.sum(axis=1).max() < 1e5):
         raise InputError(
             f"{reading.name} has one row an isomiR, but neither counts nor reads per million, so "
-            "they cannot be summed. Give the counts, with --decimal , if a point sets off thousands."
+            "they cannot be summed. Give counts, with --decimal , if points set off thousands."
         )
     return replace(reading, values=sums, scale="counts" if whole else "linear").noting(note)
