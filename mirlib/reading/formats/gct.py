@@ -58,7 +58,7 @@ def with_cls(reading: Reading, name: str, text: str, options: CohortOptions) -> 
             f"{name} declares {start[1]} labels and holds {len(labels)}, while {reading.name} has "
             f"{len(reading.values)} samples. Use the CLS file that belongs to it."
         )
-    asked = {*(options.normal or ()), *(options.cancer or ())}
+    asked = {*(options.normal or ()), *(options.cancer or ()), *(options.classes or ())}
     spelled = {kind.casefold(): kind for kind in classes}
     if all(label.casefold() in spelled for label in labels):
         labels = labels if set(labels) <= set(classes) else [spelled[x.casefold()] for x in labels]
