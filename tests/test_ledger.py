@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mirlib import InputError, load_cohort, workers
+from mirlib import InputError, MOGASelector, load_cohort, workers
 from mirlib.biology.gene_sets import load_pathways, load_targets
 from mirlib.figures.ledger import split_aucs
 from mirlib.outcomes.classes import Classes
@@ -129,7 +129,7 @@ def test_only_the_papers_order_lets_the_test_labels_into_the_filter():
 
 
 def test_the_second_papers_claims_are_all_measured():
-    search = second_paper.papers_search(n_runs=2, population=10, generations=3)
+    search = MOGASelector("paper", prefiltered=True, n_runs=2, population=10, generations=3)
     splits = second_paper.measure(simulate(12, 16, 30, effect=4), search, [0])
     evidence = in_order(second_paper.CLAIMS, splits, LEAK_FREE)
     assert evidence["ours"].notna().all()
@@ -144,7 +144,7 @@ def test_the_second_papers_claims_are_all_measured():
 def test_a_search_without_markers_does_not_lead_in_specificity(monkeypatch):
     nothing = np.array([], dtype=int)
     monkeypatch.setattr("mirlib.selection.paper.PaperSearch.consensus", lambda *_: nothing)
-    search = second_paper.papers_search(n_runs=1, population=4, generations=0)
+    search = MOGASelector("paper", prefiltered=True, n_runs=1, population=4, generations=0)
     splits = second_paper.measure(simulate(8, 8, 12), search, [0])
     evidence = in_order(second_paper.CLAIMS, splits)["verdict"]
     assert (splits["specificity MOGA"] == 1).all()

@@ -20,13 +20,13 @@ from mirlib import (
     workers,
 )
 from mirlib.figures.single import one_mirna, vote_map
+from mirlib.papers import subsampled
 from mirlib.papers.single.calls import METHODS
 from mirlib.papers.single.estimators import best_threshold
 from mirlib.papers.single.rules import RULES
 from mirlib.papers.single.tables import by_mirna, by_sample, support
 from mirlib.papers.single.voters import (
     choose_voters,
-    even_subsample,
     on_unseen_patients,
     voters_from_all_samples,
 )
@@ -245,8 +245,8 @@ def test_a_tiny_cohort_is_explained():
 
 
 def test_a_subsample_keeps_the_small_class():
-    assert (~even_subsample(simulate(10, 200), 40).is_cancer).sum() == 10
-    assert len(even_subsample(simulate(10, 20), 40)) == 30
+    assert (~subsampled(simulate(10, 200), 0, 40).is_cancer).sum() == 10
+    assert len(subsampled(simulate(10, 20), 0, 40)) == 30
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")

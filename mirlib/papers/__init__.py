@@ -5,9 +5,9 @@ from mirlib.namespaces import lazy
 __getattr__, __all__ = lazy(
     __name__,
     {
+        "..validation.permutation": "subsampled",
         ".ledger.sources": "known_in_2005 load_data_set",
         ".single.tables": "by_mirna by_sample pooled support table_1",
-        ".single.voters": "NEIGHBOURS choose_voters even_subsample on_unseen_patients "
-        "voters_from_all_samples",
+        ".single.voters": "NEIGHBOURS choose_voters on_unseen_patients voters_from_all_samples",
     },
 )

@@ -39,11 +39,11 @@ def single_run(procedure: Any) -> Any:
     return clone(procedure).set_params(**dict.fromkeys(runs, 1))
 
 
-def subsampled(cohort: Cohort, seed: int) -> Cohort:
-    """`cohort`, or about 200 of its samples."""
+def subsampled(cohort: Cohort, seed: int, most: int = MOST_SAMPLES) -> Cohort:
+    """`cohort`, or about `most` of its samples, with the classes as even as they can be."""
     strata, rng = cohort.outcome.strata.codes, np.random.default_rng(seed)
     patients = patient_codes(cohort.patients, len(cohort))
-    return cohort.take(patient_subsample(strata, patients, MOST_SAMPLES, rng))
+    return cohort.take(patient_subsample(strata, patients, most, rng))
 
 
 def permutation_test(

@@ -3,23 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.outcomes.classes import Classes
-from mirlib.papers.ledger.verdicts import (
-    LEAK_FREE,
-    NOISE,
-    PAPERS_ORDER,
-    REAL,
-    Claim,
-    above,
-    noise_like,
-    within,
-)
+from mirlib.papers.ledger.sources import noise_like
+from mirlib.papers.ledger.verdicts import LEAK_FREE, NOISE, PAPERS_ORDER, REAL, Claim, above, within
 from mirlib.papers.single.estimators import Method1Classifier
 from mirlib.papers.single.tables import MEASURES, pooled, support
 from mirlib.papers.single.voters import NEIGHBOURS, Voters, choose_voters, voters_from_all_samples
@@ -36,18 +27,15 @@ POINTS = 5  # how far a stand-in's percentage may lie from the published one
 class Published:
     """One data set's entries in the paper's Tables 1 and 4."""
 
-    normal: int
-    cancer: int
-    mirnas: int
-    used: int
+    used: int  # miRNAs
     method3: float
     fold_change: float
 
 
 PUBLISHED = {
-    "breast": Published(5, 93, 309, 38, 99.50, 49.67),
-    "colon": Published(8, 58, 287, 37, 99.19, 60.17),
-    "melanoma": Published(22, 35, 866, 51, 98.77, 48.40),
+    "breast": Published(38, 99.50, 49.67),
+    "colon": Published(37, 99.19, 60.17),
+    "melanoma": Published(51, 98.77, 48.40),
 }
 
 
@@ -105,11 +93,11 @@ def healthy_control(melanoma: Cohort, blood: Cohort, seed: int = 0) -> pd.DataFr
     own = blood.expression.index.to_series().isin(melanoma.expression.index)
     healthy = replace(blood, outcome=Classes.of(~own)).take(~blood.outcome.y)
     pairs = {"melanoma patients": melanoma, "other healthy people": healthy}
-    selectors: dict[str, Any] = {
+    selectors = {
         "five by SNR": SNRSelector(5),
         "five by lasso": LassoPathSelector(5),
+        "Method 1": Method1Classifier(PUBLISHED["melanoma"].used),
     }
-    selectors["Method 1"] = Method1Classifier(PUBLISHED["melanoma"].used)
     rows = {
         (name, against): nested_validation(model, cohort, seed=seed).estimate.loc[MERIT]
         for name, model in selectors.items()

@@ -16,16 +16,8 @@ from mirlib.features.differential import differences
 from mirlib.metrics import call_metrics
 from mirlib.names.matching import counterparts
 from mirlib.papers.ledger.named_markers import NAMED
-from mirlib.papers.ledger.verdicts import (
-    NOISE,
-    ORDERS,
-    PAPERS_ORDER,
-    REAL,
-    Claim,
-    above,
-    noise_like,
-    within,
-)
+from mirlib.papers.ledger.sources import noise_like
+from mirlib.papers.ledger.verdicts import NOISE, ORDERS, PAPERS_ORDER, REAL, Claim, above, within
 from mirlib.parallel import parallel_map
 from mirlib.procedure import fit_cohort
 from mirlib.selection.methods import rivals
@@ -66,18 +58,12 @@ CLAIMS = [
 def measure(cohort: Cohort, search: MOGASelector, seeds: Sequence[int]) -> pd.DataFrame:
     """The figures of one split for each seed and order, on the cohort and on noise of its shape.
 
-    A split that finds no marker has NaN for all that needs one, and so counts against the claim.
+    `search` is the paper's protocol, `prefiltered`. A split that finds no marker has NaN for all that
+    needs one, and so counts against the claim.
     """
     trials = list(product((REAL, NOISE), ORDERS, seeds))
     table = pd.DataFrame(parallel_map(partial(_trial, cohort, search), trials, label="Splits"))
     return table.assign(**{claim.measure: np.nan for claim in CLAIMS if claim.measure not in table})
-
-
-def papers_search(n_runs: int, population: int | None, generations: int | None) -> MOGASelector:
-    """The published search, for a cohort that `filtered` has prepared."""
-    return MOGASelector(
-        "paper", n_runs=n_runs, population=population, generations=generations, prefiltered=True
-    )
 
 
 def filtered(cohort: Cohort, seen: np.ndarray) -> tuple[Cohort, float]:
@@ -90,11 +76,11 @@ def filtered(cohort: Cohort, seen: np.ndarray) -> tuple[Cohort, float]:
     return cohort.with_levels(levels), len(above_mean) / detection.detected.sum()
 
 
-def by_selector(figures: pd.DataFrame, measure: str = "auc") -> pd.DataFrame:
-    """One measure on the real cohort: a row for each order and split, a column a selector."""
+def by_selector(figures: pd.DataFrame) -> pd.DataFrame:
+    """The test AUCs on the real cohort: a row for each order and split, a column a selector."""
     real = figures[figures["data"] == REAL].set_index(["order", "seed"])
     names = [SEARCH, *RIVALS]
-    return real[[f"{measure} {name}" for name in names]].set_axis(names, axis=1)
+    return real[[f"auc {name}" for name in names]].set_axis(names, axis=1)
 
 
 def _trial(cohort: Cohort, search: MOGASelector, trial: tuple[str, str, int]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What the ledger reads: a cohort for each of the papers' data sets, and the miRNAs of 2005."""
+"""What the ledger reads: a cohort for each of the papers' data sets, noise, the miRNAs of 2005."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from mirlib.cohort import Cohort
 from mirlib.names.mirbase import names_by_accession
 from mirlib.names.releases import accessions_in
 from mirlib.reading.load import load_cohort
+from mirlib.reading.simulated import simulate
 
 
 def load_data_set(given: str | dict[str, Any]) -> tuple[Cohort, list[str] | None]:
@@ -16,6 +17,12 @@ def load_data_set(given: str | dict[str, Any]) -> tuple[Cohort, list[str] | None
     options: dict[str, Any] = {"source": given} if isinstance(given, str) else dict(given)
     mirnas = options.pop("mirnas", None)
     return load_cohort(**options), mirnas
+
+
+def noise_like(cohort: Cohort, seed: int) -> Cohort:
+    """Random levels, with the cohort's numbers of normal samples, cancer samples and miRNAs."""
+    cancer = int(cohort.outcome.y.sum())
+    return simulate(len(cohort) - cancer, cancer, cohort.expression.shape[1], 0, seed)
 
 
 def known_in_2005() -> list[str]:

@@ -11,9 +11,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mirlib.cohort import Cohort
-from mirlib.reading.simulated import simulate
-
 PAPERS_ORDER, LEAK_FREE = ORDERS = "paper's order", "leak-free"
 REAL, NOISE = "real", "noise"
 HOLDS, NOISE_TOO, FAILS, UNTESTED = VERDICTS = (
@@ -88,12 +85,6 @@ def tally(evidence: pd.DataFrame) -> pd.DataFrame:
     counts = evidence.groupby(["paper", "order"], sort=False)["verdict"].value_counts()
     rows = pd.MultiIndex.from_frame(evidence[["paper", "order"]].drop_duplicates())
     return counts.unstack(fill_value=0).reindex(rows, columns=list(VERDICTS), fill_value=0)
-
-
-def noise_like(cohort: Cohort, seed: int) -> Cohort:
-    """Random levels, with the cohort's numbers of normal samples, cancer samples and miRNAs."""
-    cancer = int(cohort.outcome.y.sum())
-    return simulate(len(cohort) - cancer, cancer, cohort.expression.shape[1], 0, seed)
 
 
 def _findings(claim: Claim, rows: pd.DataFrame) -> dict[str, Any]:

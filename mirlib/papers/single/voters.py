@@ -15,7 +15,7 @@ from mirlib.papers.single.estimators import ShareClassifier
 from mirlib.papers.single.rules import RULES, apply_rule, fold_ratio
 from mirlib.papers.single.summary import ClassSummary
 from mirlib.papers.single.tables import pooled
-from mirlib.splits import patient_codes, patient_subsample
+from mirlib.splits import patient_codes
 from mirlib.validation.nested import nested_validation
 
 NEIGHBOURS = {f"kNN, k = {k}": ("knn", k) for k in range(1, 5)}
@@ -109,11 +109,6 @@ def on_unseen_patients(
     """Five-fold estimates with intervals; the miRNAs and the threshold are learned in each fold."""
     seen = replace(cohort, expression=_levels(cohort, linear))
     return nested_validation(classifier, seen, repeats=1, seed=seed).estimate
-
-
-def even_subsample(cohort: Cohort, n_samples: int, seed: int = 0) -> Cohort:
-    """The whole cohort or, of a larger one, a subsample with classes as even as they can be."""
-    return cohort.take(patient_subsample(*_labels(cohort), n_samples, np.random.default_rng(seed)))
 
 
 def _levels(cohort: Cohort, linear: bool) -> pd.DataFrame:
