@@ -16,8 +16,8 @@ def few(cells: int) -> int:
 
 def missing_codes(x: np.ndarray) -> np.ndarray:
     """A code such as -999, if nothing else comes near it, as a subtracted background would."""
-    if np.fmin.reduce(x, axis=None) > -CODES[0]:
-        return np.zeros(x.shape, dtype=bool)
+    if not (low := (x <= -CODES[0]) & (x > -np.inf)).any():
+        return low
     coded = np.isin(-x, CODES)
     return coded & (x < 2 * x.min(where=np.isfinite(x) & ~coded, initial=0))
 
