@@ -185,3 +185,7 @@ def test_predict_finds_a_panels_own_classes():
         assert found["label"].tolist() == found["call"].tolist() == table["er"][new.index].tolist()
     torn = predict(panel, table.assign(pr=status[::-1]), scale="log")
     assert not torn.outcome.known.any()
+
+
+def test_a_heading_is_not_taken_for_a_missing_samples_row():
+    assert join(["id_1", "id_2", "id_3"], ["id_1", "id_2"]) == ["id_1", "id_2", ""]

@@ -89,7 +89,11 @@ def matches(samples: list[str], sheet: pd.DataFrame) -> int:
 def _lacks_header(samples: list[str], sheet: pd.DataFrame) -> bool:
     """Whether the first heading is a sample's name."""
     ids = [*sheet.columns[:1], *sheet.iloc[:, :1].to_numpy().ravel()]
-    return 0 in without_tails(samples, ids, by_name(samples, ids)).rows.values()
+    join = by_name(samples, ids)
+    kinds = (headings.SAMPLE, headings.PATIENT, headings.CLASS)
+    if ids and not any(ids[0] in kind for kind in kinds):  # "sample" is no sample_7 without a tail
+        join = without_tails(samples, ids, join)
+    return 0 in join.rows.values()
 
 
 def _joins(samples: list[str], sheet: pd.DataFrame) -> dict[str, Join]:
