@@ -66,11 +66,10 @@ def _key(panel: Panel) -> list[Patch | Line2D]:
         Patch(color=c, alpha=0.25, label=f"{n} in training")
         for n, (_, c) in zip(panel.classes, MARKS, strict=True)
     ]
+    labels = [*(f"called {name}" for name in panel.classes), "no call"]
     points = [
-        Line2D(
-            [], [], ls="", marker=shape, color=colour, label=f"called {call}" if call else "no call"
-        )
-        for call, (shape, colour) in _call_marks(panel).items()
+        Line2D([], [], ls="", marker=shape, color=colour, label=label)
+        for label, (shape, colour) in zip(labels, _call_marks(panel).values(), strict=True)
     ]
     return [*ranges, *points]
 

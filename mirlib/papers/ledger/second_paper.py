@@ -58,8 +58,8 @@ CLAIMS = [
 def measure(cohort: Cohort, search: MOGASelector, seeds: Sequence[int]) -> pd.DataFrame:
     """The figures of one split for each seed and order, on the cohort and on noise of its shape.
 
-    `search` is the paper's protocol, `prefiltered`. A split that finds no marker has NaN for all that
-    needs one, and so counts against the claim.
+    `search` is the paper's protocol, `prefiltered`. A split that finds no marker has NaN for all
+    that needs one, and so counts against the claim.
     """
     trials = list(product((REAL, NOISE), ORDERS, seeds))
     table = pd.DataFrame(parallel_map(partial(_trial, cohort, search), trials, label="Splits"))
