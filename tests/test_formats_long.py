@@ -142,6 +142,11 @@ def test_row_names_as_r_writes_them(save):
     assert levels(save("\n".join(['"Sample"\t"Target"\t"Ct"', *rows]))) == EXPECTED
 
 
+def test_a_wide_table_with_wells_and_a_mean_is_no_export(save):
+    path = save("Position,miRNA,a,b,Mean Ct\nA1,miR-1,20,21,20.5\nA2,miR-2,22,23,22.5\n")
+    assert levels(path) == {"miR-1": {"a": 20, "b": 21}, "miR-2": {"a": 22, "b": 23}}
+
+
 def test_a_data_frame_follows_the_instrument_too():
     assert levels(pd.read_csv(StringIO(export("OpenArray")))) == EXPECTED
 

@@ -36,6 +36,7 @@ _CT = Headings(r"(raw |throughhole )?(ct|cq|cp|crt|cт|c t)( values?)?|threshold
 _WELL = Headings(r"well( position)?|pos(ition)?|throughhole address")
 _ASSAY = Headings(r"assay assay (name|id)")
 _TASK = Headings(r"task|content")
+_INSTRUMENT = Headings(r"task|content|reporter|fluor|omit")
 _NO_SAMPLE = Headings(
     r"(ntc|nrt|nac|std|standard|(pos|neg)\w* (ctrl|control)|non reverse .*)( \d+)?"
 )
@@ -89,7 +90,8 @@ def _columns(options: CohortOptions, header: list[str]) -> Columns | None:
     mirna = min(assays, key=lambda cell: plain(cell).endswith("id"), default="")
     if has_wells and not (sample or mirna) and "Name" in header:
         sample = "Name"
-    is_export = has_wells and (sample or mirna)
+    # A table with a column for each sample may list wells too, and a mean Ct.
+    is_export = has_wells and (sample or (mirna and any(cell in _INSTRUMENT for cell in header)))
     if not cts or not ((sample and mirna) or is_export) or any(map(is_mirna, header)):
         return None
     is_wide = any(re.fullmatch(rf"{re.escape(cts[0])}( \(\d+\)|\.1)", cell) for cell in header)
