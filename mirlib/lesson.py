@@ -109,6 +109,10 @@ def run_methods(namespace: dict[str, Any]) -> dict[str, Any]:
 
     values = parameters(namespace)
     search = values.model_dump(include={*SearchOptions.model_fields})
+    if values.measurable:
+        from mirlib.reading.measurable import measurable_names
+
+        search["measurable"] = measurable_names(values.measurable)
     return methods(search, values.seed, getattr(namespace.get("cohort"), "outcome", None))
 
 

@@ -75,7 +75,9 @@ class RunOptions(Group):
 
 
 class SearchOptions(Group):
-    method: str = Field("search", description="what chooses the panel: the search, or a rival")
+    method: str = Field(
+        "search", description="what chooses the panel: the search, ratio or a rival"
+    )
     max_markers: int | None = Field(
         None, ge=1, le=50, description="largest panel (default: classes + 3)"
     )
@@ -84,6 +86,7 @@ class SearchOptions(Group):
     generations: int | None = Field(None, ge=0, description="generations in a run")
     force_in: Names | None = Field(None, description="miRNAs that the panel must hold")
     force_out: Names | None = Field(None, description="miRNAs that the panel must not hold")
+    measurable: Names | None = Field(None, description="what the intended platform can measure")
 
 
 class SingleOptions(Group):

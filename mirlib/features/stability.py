@@ -9,6 +9,13 @@ from mirlib.features.loading import NO_RATIO_OF_Z, abundant, level_with_most
 from mirlib.features.ranking import class_residuals
 
 
+def cannot_rank_references(cohort: Cohort) -> str | None:
+    if cohort.standardised:
+        return NO_RATIO_OF_Z
+    few = abundant(cohort.expression.to_numpy(), cohort.outcome.strata.codes).sum() < 3
+    return "To rank references takes at least three abundant miRNAs." if few else None
+
+
 def reference_table(cohort: Cohort) -> pd.DataFrame:
     """The abundant miRNAs, steadiest first. Every column is in log2 units.
 
@@ -16,11 +23,10 @@ def reference_table(cohort: Cohort) -> pd.DataFrame:
     the range of their means, and `instability` the root of sd^2 + class_difference^2: a reference
     passes both on to whatever is normalised against it.
     """
-    if cohort.standardised:
-        raise InputError(NO_RATIO_OF_Z)
+    if reason := cannot_rank_references(cohort):
+        raise InputError(reason)
     X, codes = cohort.expression.to_numpy(), cohort.outcome.strata.codes
-    if (usable := abundant(X, codes)).sum() < 3:
-        raise InputError("To rank references takes at least three abundant miRNAs.")
+    usable = abundant(X, codes)
     levels = pd.DataFrame(level_with_most(X[:, usable]), columns=cohort.expression.columns[usable])
     means, residuals = levels.groupby(codes).mean(), class_residuals(levels.to_numpy(), codes)
     sd = np.sqrt((residuals**2).sum(axis=0) / max(len(codes) - len(means), 1))

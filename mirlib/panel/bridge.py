@@ -40,6 +40,7 @@ FEWEST = 3  # patients of each class
 # are quickly learned and travel badly; with covariances it is the other way round.
 PRIOR_DIFFERENCE, PRIOR_COVARIANCE = 4, 20
 OWN_STRETCH = 0.85  # how far each assay's stretch is its own, and not the platform's
+LEEWAY = 2  # on the SDs by which a sample is too far for a call: a few samples understate them
 NOISE = 0.5  # of each assay's variance, added to it
 
 
@@ -85,7 +86,7 @@ def bridged(panel: Panel, source: Any, **options: Any) -> Panel:
             had_gaps=bool(np.isnan(measured).any()),
             medians=typical.tolist(),
             means=new.mean(axis=0).tolist(),
-            sds=spread(everyone).tolist(),
+            sds=(LEEWAY * spread(everyone)).tolist(),
         ),
         model=Ratio(
             intercept=-cut_off(new @ weights, y, (moved @ weights, was_positive)),

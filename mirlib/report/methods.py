@@ -4,6 +4,7 @@ from typing import Any
 
 from mirlib import __version__
 from mirlib.cohort import Cohort
+from mirlib.selection.methods import RATIO
 from mirlib.validation.assessment import Assessment, Evidence
 from mirlib.validation.permutation import LIGHT_FOLDS
 from mirlib.wording import counted, joined, listed
@@ -22,9 +23,11 @@ SCALES = {
 def methods_paragraph(assessment: Assessment) -> str:
     """Plain text, to be adapted for a manuscript."""
     parts = [_data(assessment.cohort), *_adjustments(assessment)]
-    if assessment.fitted:
+    if assessment.fitted and assessment.method != RATIO:
         searched = hasattr(assessment.fitted, "search_")
         parts.append(_search(assessment.fitted) if searched else _rival(assessment))
+    if assessment.assay and assessment.assay.fitted:
+        parts.append(_ratio(assessment.assay.fitted))
     if assessment.evidence:
         parts += [_estimate(assessment.evidence), _permutations(assessment.evidence)]
         parts += _artefacts(assessment.evidence)
@@ -67,15 +70,10 @@ def _adjustments(assessment: Assessment) -> list[str]:
 
 def _search(fitted: Any) -> str:
     search, detected = fitted.search_, fitted.detection_.detected.sum()
-    forced = [
-        f" {verb} in advance: {listed(names)}."
-        for verb, names in (("Included", fitted.force_in), ("Excluded", fitted.force_out))
-        if names
-    ]
     return (
         "Any gaps were filled with training medians. A filter based on the signal-to-noise ratio "
         f"kept {len(fitted.candidates_)} of {counted(detected, 'detected miRNA')}."
-        f"{''.join(forced)} Panels of at most {counted(search.largest, 'miRNA')} were "
+        f"{_limits(fitted)} Panels of at most {counted(search.largest, 'miRNA')} were "
         f"sought by NSGA-II around {search.around}, after Mukhopadhyay and Maulik (2013) with "
         f"mirlib's {fitted.protocol} protocol: "
         f"{counted(fitted.n_runs, 'run')} of {counted(search.generations, 'generation')}, "
@@ -84,6 +82,26 @@ def _search(fitted: Any) -> str:
         f"The runs' consensus, {counted(len(fitted.markers_), 'marker')}, was standardised and "
         f"scored by {_model(fitted.classifier_)}."
     )
+
+
+def _ratio(fitted: Any) -> str:
+    search = fitted.search_
+    return (
+        f"For a ratio panel, NSGA-II ({counted(fitted.n_runs, 'run')} of "
+        f"{counted(search.generations, 'generation')}, population {search.population}) chose "
+        f"{len(fitted.markers_)} of {len(fitted.candidates_)} candidate assays that were abundant "
+        "in both classes, for a regularised linear discriminant of log2 levels whose weights sum "
+        f"to zero.{_limits(fitted)}"
+    )
+
+
+def _limits(fitted: Any) -> str:
+    limits = {
+        "Included in advance": fitted.force_in,
+        "Excluded in advance": fitted.force_out,
+        "The choice was limited to": fitted.measurable,
+    }
+    return "".join(f" {words}: {listed(names)}." for words, names in limits.items() if names)
 
 
 def _model(model: Any) -> str:

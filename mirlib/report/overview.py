@@ -10,6 +10,7 @@ from mirlib.cohort import DEPTH, Cohort
 from mirlib.outcomes.measures import HEADLINE
 from mirlib.reading.named import COHORTS
 from mirlib.reading.simulated import SIMULATED
+from mirlib.report import assay
 from mirlib.report.methods import methods_paragraph
 from mirlib.report.record import class_counts
 from mirlib.report.text import Prose, fill
@@ -63,6 +64,7 @@ def summary(assessment: Assessment, source: str | None = None) -> dict[str, Any]
         "max_markers": getattr(assessment.fitted, "max_markers_", None),
         **dict.fromkeys(HEADLINE + cohort.outcome.headline),
         **_figures(assessment.evidence),
+        "assay": assay.summary(assessment),
         "cautions": cautions(assessment, source),
         "methods": methods_paragraph(assessment),
     }

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sklearn.base import clone
+
 from mirlib.errors import InputError
 from mirlib.outcomes.base import Outcome
 from mirlib.selection.base import default_size
@@ -19,7 +21,7 @@ from mirlib.selection.rivals import (
 )
 from mirlib.wording import listed
 
-DEFAULT, PAPER = "robust search", "paper's search"
+DEFAULT, PAPER, RATIO = "robust search", "paper's search", "ratio panel"
 
 
 def rivals(n_markers: int, seed: int = 0) -> dict[str, Any]:
@@ -43,24 +45,37 @@ def rivals_for_several(n_markers: int, seed: int = 0) -> dict[str, Any]:
     }
 
 
+def ratio_selector(methods: Mapping[str, Any]) -> Any:
+    """The ratio protocol with the settings of the search in `methods`."""
+    return clone(methods[DEFAULT]).set_params(protocol="ratio")
+
+
 def methods(
     search: Mapping[str, Any], seed: int = 0, outcome: Outcome | None = None
 ) -> dict[str, Any]:
-    """The search and its rivals, unfitted, with the one that `search["method"]` adopts first."""
+    """The search and its rivals, unfitted, with the one that `search["method"]` adopts first.
+
+    The ratio panel is among them only if adopted, since not every cohort allows one.
+    """
     settings = {name: value for name, value in search.items() if name != "method"}
     n_classes = 2 if outcome is None else len(outcome.strata.categories)
     size = settings["max_markers"] = settings.get("max_markers") or default_size(n_classes)
     selector = MOGASelector(**settings, random_state=seed)
     every = {DEFAULT: selector, **(rivals if n_classes == 2 else rivals_for_several)(size, seed)}
-    spellings = {_letters(name): name for name in every} | {"search": DEFAULT}
+    offered = every | ({RATIO: ratio_selector(every)} if n_classes == 2 else {})
+    spellings = {_letters(name): name for name in offered} | {"search": DEFAULT}
+    spellings["ratio"] = spellings.get(_letters(RATIO), "")
     adopted = spellings.get(_letters(search.get("method", DEFAULT)))
-    if adopted is None:
+    if not adopted:
         raise InputError(
-            f"There is no method {search['method']!r}. Choose from {listed(every, 20)}."
+            f"There is no method {search['method']!r}. Choose from {listed(offered, 20)}."
         )
-    if adopted != DEFAULT and (selector.force_in or selector.force_out):
-        raise InputError(f"force_in and force_out apply to the search, and not to {adopted}.")
-    return {adopted: every[adopted]} | every
+    limits = selector.force_in or selector.force_out or selector.measurable
+    if limits and adopted not in (DEFAULT, RATIO):
+        raise InputError(
+            f"measurable, force_in and force_out apply to the search, and not to {adopted}."
+        )
+    return {adopted: offered[adopted]} | every
 
 
 def _letters(name: str) -> str:

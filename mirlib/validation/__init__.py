@@ -6,8 +6,10 @@ __getattr__, __all__ = lazy(
     __name__,
     {
         "..artefacts.checks": "check_artefacts",
+        "..artefacts.replicates": "with_replicates_joined",
         "..outcomes.measures": "estimate held_out mean_auc",
         "..splits": "half_split outer_folds shuffle_labels too_few_for_folds too_few_for_halves",
+        ".assay": "ratio_panel untested_ratio_panel weight_table",
         ".assessment": "assess",
         ".batches": "by_batch",
         ".clinical": "added_value",

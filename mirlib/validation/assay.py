@@ -31,18 +31,25 @@ class RatioPanel:
         )
 
 
+def untested_ratio_panel(selector: Any, cohort: Cohort) -> RatioPanel:
+    """A ratio `selector` fitted on `cohort`, or the reason why that cannot be done."""
+    if cohort.standardised:
+        return RatioPanel(reason=NO_RATIO_OF_Z)
+    if selector.max_markers == 1:
+        return RatioPanel(reason="A ratio needs two assays, and max_markers is 1.")
+    try:
+        return RatioPanel(cached(fit_cohort, selector, cohort))
+    except InputError as error:
+        return RatioPanel(reason=str(error))
+
+
 def ratio_panel(
     selector: Any, cohort: Cohort, folds: int = 5, repeats: int = 2, seed: int = 0
 ) -> RatioPanel:
     """Fit a ratio `selector` on `cohort`, and validate it in the folds that all methods meet."""
-    if cohort.standardised:
-        return RatioPanel(reason=NO_RATIO_OF_Z)
-    if selector.max_markers < 2:
-        return RatioPanel(reason="A ratio needs two assays, and max_markers is 1.")
-    try:
-        fitted = cached(fit_cohort, selector, cohort)
-    except InputError as error:
-        return RatioPanel(reason=str(error))
+    untested = untested_ratio_panel(selector, cohort)
+    if (fitted := untested.fitted) is None:
+        return untested
     if reason := too_few_for_folds(cohort.outcome.strata, cohort.patients):
         return RatioPanel(fitted, reason=reason)
     try:

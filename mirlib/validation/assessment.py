@@ -9,9 +9,12 @@ from mirlib.artefacts.checks import Artefacts, check_artefacts
 from mirlib.artefacts.replicates import with_replicates_joined
 from mirlib.cache import cached
 from mirlib.cohort import Cohort
+from mirlib.errors import InputError
 from mirlib.procedure import fit_cohort
 from mirlib.selection.markers import marker_table
+from mirlib.selection.methods import DEFAULT, RATIO, ratio_selector
 from mirlib.splits import too_few_for_folds
+from mirlib.validation.assay import RatioPanel, ratio_panel
 from mirlib.validation.batches import by_batch
 from mirlib.validation.clinical import AddedValue, added_value
 from mirlib.validation.comparison import league_table
@@ -50,6 +53,7 @@ class Assessment:
     fitted: Any  # the selector, fitted on the whole cohort; None if a class has a single sample
     evidence: Evidence | None
     reason: str | None  # why there is no evidence
+    assay: RatioPanel | None = None  # for two classes
 
     @property
     def found(self) -> bool:
@@ -95,13 +99,20 @@ def assess(
     """
     cohort = with_replicates_joined(cohort)
     strata, (method, selector) = cohort.outcome.strata, next(iter(methods.items()))
+    assay = None
+    if cohort.outcome.kind == "two classes" and DEFAULT in methods:
+        assay = ratio_panel(ratio_selector(methods), cohort, folds, repeats, seed)
+        if method == RATIO and assay.fitted is None:
+            raise InputError(f"The method cannot be a ratio panel. {assay.reason}")
     fitted = cached(fit_cohort, selector, cohort) if strata.value_counts().min() >= 2 else None
     if reason := too_few_for_folds(strata, cohort.patients):
-        return Assessment(cohort, method, seed, fitted, None, reason)
+        return Assessment(cohort, method, seed, fitted, None, reason, assay)
     runs = {
         name: cached(nested_validation, contender, cohort, folds, repeats, seed)
         for name, contender in methods.items()
     }
+    if assay and assay.nested:
+        runs[RATIO] = assay.nested
     test = cached(permutation_test, selector, cohort, permutations, seed)
     artefacts = check_artefacts(selector, cohort, runs[method], test, seed)
     added = batches = None
@@ -110,4 +121,4 @@ def assess(
     if cohort.batch is not None:
         batches = cached(by_batch, selector, cohort)
     evidence = Evidence(runs[method], test, league_table(runs), artefacts, added, batches)
-    return Assessment(cohort, method, seed, fitted, evidence, None)
+    return Assessment(cohort, method, seed, fitted, evidence, None, assay)
