@@ -9,7 +9,7 @@ import pandas as pd
 
 from mirlib.paths import DATA
 
-EXPRESSED, ABUNDANT = 8, 11  # log2 reads per million
+RARE, EXPRESSED, ABUNDANT = 3, 8, 11  # log2 reads per million
 MINOR_ARM = 6  # log2 units by which the rarer arm lies below its precursor
 _NAME = re.compile(r"(mir|let)(?:na)?[-_. ]?(\d+[a-z]?)(?:[-_.]\d\b)?(?:[-_.]([35]p))?", re.I)
 

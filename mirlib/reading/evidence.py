@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mirlib.reading import wild
-from mirlib.reading.abundance import ABUNDANT, EXPRESSED, rank_correlation, usual_levels
+from mirlib.reading.abundance import ABUNDANT, EXPRESSED, RARE, rank_correlation, usual_levels
 from mirlib.reading.cells import BELOW_DETECTION
 
 WHOLE_PROFILE = 64  # miRNAs
@@ -72,8 +72,16 @@ class Evidence:
     @cached_property
     def agreement(self) -> float:
         """The correlation with the usual abundances, in standard errors. Ct runs against them."""
-        rho, n = rank_correlation(self.quartiles[1], self.usual)
-        return rho * np.sqrt(max(n - 1, 0)) if self.has_expressed and abs(rho) > 0.1 else 0.0
+        medians = self.quartiles[1]
+        rho, n = rank_correlation(medians, self.usual)
+        known = ~np.isnan(medians)
+        expressed, rare = (medians[known & s] for s in (self.usual > EXPRESSED, self.usual < RARE))
+        if len(expressed) < 3 or abs(rho) < 0.1:
+            return 0.0
+        # An array's background can run against the abundances, so the expressed must concur.
+        if len(rare) > len(expressed) and np.mean(rho * (np.median(expressed) - rare) > 0) < 0.7:
+            return 0.0
+        return rho * np.sqrt(n - 1)
 
     @property
     def whole_profile(self) -> bool:

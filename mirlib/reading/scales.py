@@ -92,7 +92,8 @@ def _of_low_values(seen: Evidence, said: set[str], has_control_assay: bool) -> s
 def _in_range(seen: Evidence) -> set[str]:
     """The scales on which such values occur."""
     (low, high), middle = seen.range, seen.middle
-    steady = seen.unsteadiness < 0.25 or (seen.whole_profile and middle > high / 4 and high > 8)
+    even, calm = middle > high / 4, seen.unsteadiness < 0.25  # either speaks against linear values
+    steady = (calm or (even and high > 8)) if seen.whole_profile else calm and even
     near_zero = np.nanmin(seen.quartiles[1]) < 5
     possible = {
         "log": True,
