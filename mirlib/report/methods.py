@@ -40,6 +40,7 @@ def methods_paragraph(assessment: Assessment) -> str:
 
 def _data(cohort: Cohort) -> str:
     references = cohort.references
+    how = "as given" if cohort.standardised else "on a log2 scale"
     against = f", normalised against {listed(references)}," if references else ""
     left_out = f", after leaving out {counted(len(cohort.left_out), 'sample')}"
     return (
@@ -47,7 +48,7 @@ def _data(cohort: Cohort) -> str:
         f"{cohort.outcome} from "
         f"{cohort.patients.nunique():,} patients in the cohort “{cohort.name}”"
         f"{left_out if cohort.left_out else ''}. "
-        f"The {SCALES[cohort.scale]}{against} were analysed on a log2 scale."
+        f"The {SCALES[cohort.scale]}{against} were analysed {how}."
     )
 
 
