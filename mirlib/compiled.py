@@ -35,7 +35,10 @@ def jit(function: Callable[..., Any], **options: Any) -> Any:
 
 
 def inner(function: Callable[..., Any]) -> Any:
-    """`jit` for inner loops that allocate nothing: inlined, and with no reference counting."""
+    """`jit` for inner loops that allocate nothing: inlined, and with no reference counting.
+
+    `_nrt` is private. With Numba's public ways of inlining, the search takes twice as long.
+    """
     return jit(function, _nrt=False, forceinline=True)
 
 

@@ -51,8 +51,8 @@ def test_workers_start_only_for_long_work(monkeypatch):
 def test_progress_reaches_the_run_but_not_the_outputs(tmp_path):
     write_notebook(tmp_path / "01_slow.ipynb", LABELLED)
     lines = []
-    executed = kernels.execute(
-        notebooks.find(tmp_path), {}, 1, lambda _, now: lines.extend(now), tmp_path
+    executed = dict(
+        kernels.execute(notebooks.find(tmp_path), {}, 1, lambda _, now: lines.extend(now), tmp_path)
     )
     assert any("Folds: 2/4" in line and line.endswith(" left") for line in lines)
     assert not any(cell.get("outputs") for cell in executed["01_slow"].cells)

@@ -4,6 +4,9 @@ Each class also holds one imaginary patient, half right and half wrong (Jeffreys
 a perfect score still has an interval.
 """
 
+from copy import deepcopy
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -13,12 +16,11 @@ FEWEST_DRAWS, WEIGHTS = 2000, 400_000  # a small cohort can afford more draws, a
 PATIENTS_WORTH = 0.5
 
 
-def patient_weights(scores: pd.DataFrame, rng: np.random.Generator) -> tuple[np.ndarray, float]:
-    """Patients x draws of random weights, and the mean weight of one patient."""
-    worth = PATIENTS_WORTH if scores["fold"].nunique() > 1 else 1.0
-    n_patients = scores["patient"].max() + 1
-    n_draws = max(FEWEST_DRAWS, WEIGHTS // n_patients)
-    return rng.standard_gamma(worth, (n_patients, n_draws)), worth
+@lru_cache(maxsize=2)  # every measure of every method asks for the same
+def _patient_weights(n_patients: int, worth: float) -> tuple[np.ndarray, np.random.Generator]:
+    """Patients x draws of random weights with the mean `worth`, and their generator."""
+    rng, n_draws = np.random.default_rng(0), max(FEWEST_DRAWS, WEIGHTS // n_patients)
+    return rng.standard_gamma(worth, (n_patients, n_draws)), rng
 
 
 def class_means(values: pd.DataFrame) -> np.ndarray:
@@ -34,9 +36,9 @@ def resampled_means(
     The imaginary patient has the weight `prior` at the value `worst`, and the same at 1.
     Each repeat gives draws of its own: repeats show the luck of the folds, and add no patients.
     """
-    rng = np.random.default_rng(0)
-    weights, worth = patient_weights(scores, rng)
-    draws = []
+    worth = PATIENTS_WORTH if scores["fold"].nunique() > 1 else 1.0
+    weights, rng = _patient_weights(scores["patient"].max() + 1, worth)
+    draws, rng = [], deepcopy(rng)
     for _, group in values.groupby(level=0):
         real, cells = weights[group.index.get_level_values("patient")], group.to_numpy().T
         imaginary = rng.standard_gamma(prior * worth, (2, weights.shape[1]))

@@ -2,8 +2,8 @@
 
 import logging
 import os
-from collections.abc import Callable, Mapping
-from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Generator, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL
@@ -32,17 +32,17 @@ METADATA = {
 }
 logging.getLogger("papermill").addHandler(logging.NullHandler())  # failures are reported below
 
-Watcher = Callable[
-    [list[str], list[str]], None
-]  # takes the names done, and a line for each at work
+# Takes the names just done, and a line for each notebook at work.
+Watcher = Callable[[list[str], list[str]], None]
 
 
 def execute(
     notebooks: list[Notebook], values: Mapping[str, Any], lanes: int, watch: Watcher, inputs: Path
-) -> dict[str, nbformat.NotebookNode]:
-    """The executed notebooks by name, `lanes` at a time. Each gets the `values` that it takes.
+) -> Generator[tuple[str, nbformat.NotebookNode], None, None]:
+    """Each executed notebook and its name, as it ends. Each gets the `values` that it takes.
 
-    The first failure, or an interrupt, ends them all. `inputs` holds what the run has read.
+    `lanes` run at a time. The first failure, or closing this generator, ends them all. `inputs`
+    holds what the run has read.
     """
     with TemporaryDirectory(prefix="mirlib-") as scratch, ThreadPoolExecutor(lanes) as pool:
         started: dict[Future[nbformat.NotebookNode], _Execution] = {}
@@ -50,7 +50,7 @@ def execute(
             for notebook in notebooks:
                 execution = _Execution(notebook, values, Path(scratch, notebook.name), inputs)
                 started[pool.submit(execution.run)] = execution
-            return _follow(started, watch)
+            yield from _follow(started, watch)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
             while running := [future for future in started if future.running()]:
@@ -61,13 +61,13 @@ def execute(
 
 def _follow(
     started: "dict[Future[nbformat.NotebookNode], _Execution]", watch: Watcher
-) -> dict[str, nbformat.NotebookNode]:
-    while True:
-        done, pending = wait(started, timeout=0.25, return_when=FIRST_EXCEPTION)
+) -> Iterator[tuple[str, nbformat.NotebookNode]]:
+    pending = set(started)
+    while pending:
+        done, pending = wait(pending, timeout=0.25, return_when=FIRST_COMPLETED)
         executed = {started[future].name: future.result() for future in done}
         watch(list(executed), [started[future].status() for future in started if future.running()])
-        if not pending:
-            return executed
+        yield from executed.items()
 
 
 class _Provisioner(LocalProvisioner):

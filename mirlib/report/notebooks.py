@@ -14,7 +14,7 @@ from mirlib.paths import NOTEBOOKS, checksum
 from mirlib.report.declarations import KINDS, assignments, declared_kinds, misfit, refuse_misspelt
 
 OVERVIEW = "00"  # sums up the others, so it runs last and becomes index.html
-SLOWEST = "10"  # starts first, so that no core idles at the end
+SLOWEST = ("08", "10")  # start first, so that no core idles at the end
 ON_REQUEST = "12"  # needs downloads
 
 

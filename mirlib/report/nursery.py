@@ -95,7 +95,8 @@ def _reap(*_: object) -> None:
 
 
 def _warm_up(packages: list[str]) -> None:
-    import_module("mirlib.lesson")
+    for name in ("mirlib.lesson", "mirlib.report.overview", "matplotlib.backends.backend_agg"):
+        import_module(name)
     for package in (import_module(f"mirlib.{name}") for name in packages):
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
             import_module(module.name)

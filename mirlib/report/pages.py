@@ -1,7 +1,9 @@
 """Executed notebooks -> pages that can be moved, mailed and read offline."""
 
+import json
 import re
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -34,22 +36,28 @@ def write_page(path: Path, template: str, **values: Any) -> None:
 def write_report(folder: Path, record: Mapping[str, Any]) -> None:
     """A page beside each notebook of the run, and index.html."""
     paths = {name: folder / "notebooks" / f"{name}.ipynb" for name in record["notebooks"]}
-    notebooks = {name: nbformat.read(path, as_version=4) for name, path in paths.items()}
-    chapters = [_chapter(folder, name, notebook) for name, notebook in notebooks.items()]
-    cells = _Cells(notebooks)
-    for place, (name, notebook) in enumerate(notebooks.items()):
+    texts = {name: path.read_text(encoding="utf-8") for name, path in paths.items()}
+    chapters = [_chapter(folder, name, json.loads(text)) for name, text in texts.items()]
+    for place, (name, text) in enumerate(texts.items()):
         neighbours = {"before": chapters[:place][-1:], "after": chapters[place + 1 :][:1]}
-        values = {"body": cells.html(notebook), "chapter": chapters[place], **neighbours}
+        values = {"body": body(text, tuple(texts)), "chapter": chapters[place], **neighbours}
         write_page(paths[name].with_suffix(".html"), "notebook.html", record=record, **values)
-    overviews = [notebook for name, notebook in notebooks.items() if number(name) == OVERVIEW]
-    answer = _Cells(notebooks, for_index=True).html(overviews[0]) if overviews else ""
+    overviews = [text for name, text in texts.items() if number(name) == OVERVIEW]
+    answer = body(overviews[0], tuple(texts), for_index=True) if overviews else ""
     listed = {file for chapter in chapters for file in chapter["files"]}
     others = [file for file in _files(folder) if file not in listed]
     write_page(folder / INDEX, INDEX, record=record, body=answer, chapters=chapters, others=others)
 
 
-def _chapter(folder: Path, name: str, notebook: nbformat.NotebookNode) -> dict[str, Any]:
-    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+@lru_cache(maxsize=32)
+def body(text: str, pages: tuple[str, ...], for_index: bool = False) -> str:
+    """The cells of the notebook file `text` as HTML. Links lead to the notebooks in `pages`."""
+    return _exporter(pages, for_index).from_notebook_node(nbformat.reads(text, as_version=4))[0]
+
+
+def _chapter(folder: Path, name: str, notebook: dict[str, Any]) -> dict[str, Any]:
+    cells = (cell for cell in notebook["cells"] if cell["cell_type"] == "markdown")
+    prose = "\n".join("".join(cell["source"]) for cell in cells)
     heading = re.search(r"^# +(?:\d+\W+)?(.+)", prose, re.MULTILINE)
     files = [file for file in _files(folder) if number(file.name) == number(name)]
     return {
@@ -75,6 +83,7 @@ class _Cells(HTMLExporter):
             config=Config(TagRemovePreprocessor=hidden),
             raw_template=(TEMPLATES / "cells.html.j2").read_text(encoding="utf-8"),
             exclude_input=for_index,
+            optimistic_validation=True,
         )
         self.pages, self.prefix = pages, "notebooks/" if for_index else ""
 
@@ -82,5 +91,5 @@ class _Cells(HTMLExporter):
     def markdown2html(self, context: Any, source: str) -> str:
         return to_html(source, self.pages, self.prefix, context.get("cell", {}).get("attachments"))
 
-    def html(self, notebook: nbformat.NotebookNode) -> str:
-        return self.from_notebook_node(notebook)[0]
+
+_exporter = lru_cache(maxsize=2)(_Cells)  # each compiles its templates

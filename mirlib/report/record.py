@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mirlib import __version__
 from mirlib.cache import installation
@@ -15,14 +15,16 @@ from mirlib.errors import RunError
 from mirlib.inputs import input_checksum
 from mirlib.parameters import CohortOptions, Parameters
 from mirlib.paths import checksum
-from mirlib.report.settings import Settings
+
+if TYPE_CHECKING:  # notebook 00 imports this module, and has no use for nbformat
+    from mirlib.report.settings import Settings
 
 FORMAT = 1
 _TOOLS = ("matplotlib", "seaborn", "papermill", "nbconvert", "ipykernel")
 _DECIDING = ("format", "parameters", "inputs", "versions")
 
 
-def describe(settings: Settings, cohort: Cohort) -> dict[str, Any]:
+def describe(settings: "Settings", cohort: Cohort) -> dict[str, Any]:
     """The record of a run, but for its command, notebooks and files."""
     record = {
         "format": FORMAT,
@@ -59,7 +61,7 @@ def _cohort(cohort: Cohort) -> dict[str, Any]:
     }
 
 
-def refuse_changed_inputs(settings: Settings, record: Mapping[str, Any]) -> None:
+def refuse_changed_inputs(settings: "Settings", record: Mapping[str, Any]) -> None:
     """Only mirlib's readers get the run's copies: a notebook's own code opens the file itself."""
     for name in sorted(settings.deciding.keys() - Parameters.model_fields.keys()):
         for label, path in _named_files(settings.deciding[name], "*"):
@@ -91,7 +93,7 @@ def _named_files(value: Any, within: str) -> Iterator[tuple[str, Path]]:
             yield Path(value, file.relative_to(path)).as_posix(), file
 
 
-def command(settings: Settings, selection: list[str]) -> str:
+def command(settings: "Settings", selection: list[str]) -> str:
     """The shell command that repeats a run. `selection` holds the words that choose notebooks."""
     words = ["mirlib", "run", settings.parameters.source]
     for name, value in settings.deciding.items():

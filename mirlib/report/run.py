@@ -1,6 +1,7 @@
 """One cohort -> a folder of executed notebooks, tables, figures and pages."""
 
 import shutil
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,12 +17,12 @@ from mirlib.report.folder import RECORD, Folder, claim
 from mirlib.report.kernels import execute
 from mirlib.report.notebooks import ON_REQUEST, OVERVIEW, SLOWEST, NotebookSet, number
 from mirlib.report.origin import origin, refuse_another_source
-from mirlib.report.pages import write_report
+from mirlib.report.pages import body, write_report
 from mirlib.report.record import command, describe, refuse_changed_inputs, same_analysis
 from mirlib.report.settings import Settings
 from mirlib.report.terminal import tell, watching
 
-MOST_LANES = 4  # notebooks side by side; each may start a worker on every core
+MOST_LANES = 4  # notebooks side by side: one more than cores, since some wait for another's result
 LARGE_COHORT = 4_000_000  # values; beyond it one notebook at a time, to bound the memory
 
 
@@ -57,7 +58,7 @@ def _update(
         folder.refuse_others_files()
         tell(f"Running {record['cohort']['name']} into {out}")
         _carry_over(folder, kept, course)
-        _execute(course, settings, folder.draft, _lanes(settings, record["cohort"]), inputs)
+        _execute(course, settings, folder.draft, record, inputs)
         refuse_changed_inputs(settings, record)
         record["command"] = command(settings, course.arguments(list(record["notebooks"])))
         write_report(folder.draft, record)
@@ -91,22 +92,25 @@ def _carry_over(folder: Folder, kept: dict[str, str], course: NotebookSet) -> No
 
 
 def _execute(
-    course: NotebookSet, settings: Settings, draft: Path, lanes: int, inputs: Path
+    course: NotebookSet, settings: Settings, draft: Path, record: dict[str, Any], inputs: Path
 ) -> None:
     with workers(scheduler=settings.parameters.scheduler):
         pass  # an unusable cluster is refused before any notebook starts
     values = settings.given | {"out": str(draft.resolve())}
     overviews = [notebook for notebook in course.notebooks if notebook.number == OVERVIEW]
     lessons = [notebook for notebook in course.notebooks if notebook.number != OVERVIEW]
-    lessons.sort(key=lambda notebook: notebook.number != SLOWEST)
+    lessons.sort(key=lambda notebook: notebook.number not in SLOWEST)
+    lanes = _lanes(settings, record["cohort"])
     with watching(len(course.notebooks)) as watch:
         for notebooks in (lessons, overviews):
-            for name, executed in execute(notebooks, values, lanes, watch, inputs).items():
-                text = nbformat.writes(executed) + "\n"
-                write_whole(draft / "notebooks" / f"{name}.ipynb", text.encode())
+            with closing(execute(notebooks, values, lanes, watch, inputs)) as executed:
+                for name, notebook in executed:
+                    text = nbformat.writes(notebook) + "\n"
+                    write_whole(draft / "notebooks" / f"{name}.ipynb", text.encode())
+                    body(text, tuple(record["notebooks"]))  # now, while other kernels work
 
 
 def _lanes(settings: Settings, cohort: dict[str, Any]) -> int:
     is_large = cohort["samples"] * cohort["mirnas"] > LARGE_COHORT
     is_limited = (settings.parameters.n_jobs or -1) > 0
-    return 1 if is_large or is_limited else min(joblib.cpu_count(), MOST_LANES)
+    return 1 if is_large or is_limited else min(joblib.cpu_count() + 1, MOST_LANES)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from mirlib.cohort import Cohort
 from mirlib.features.detection import Detection
+from mirlib.outcomes.measures import point_estimates
 from mirlib.parallel import parallel_map
 from mirlib.reading.simulated import simulate
 from mirlib.validation.nested import Nested, cross_validated
@@ -68,4 +69,4 @@ def _round(selector: Any, cohort: Cohort | None, seed: int) -> list[float]:
 
 
 def _accuracy(run: Nested) -> float:
-    return run.estimate.at["balanced_accuracy", "estimate"]
+    return round(float(point_estimates(run.scores)["balanced_accuracy"]), 10)
