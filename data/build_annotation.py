@@ -8,6 +8,7 @@ import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from mirlib import Cohort, load_cohort
@@ -66,6 +67,15 @@ def description(project: str, cancer: str, cohort: Cohort) -> dict[str, object]:
     }
 
 
+def organ_mirnas(cohorts: list[Cohort], n: int = 40) -> list[str]:
+    """The precursors that vary most between organs, in normals and tumours, against within them."""
+    levels = pd.concat([cohort.expression for cohort in cohorts], join="inner").clip(lower=1)
+    organ = [number for number, cohort in enumerate(cohorts) for _ in range(len(cohort))]
+    groups = levels.groupby([pd.concat(c.is_cancer for c in cohorts).to_numpy(), np.array(organ)])
+    between = groups.mean().groupby(level=0).var(ddof=0).sum()
+    return (between / (groups.var(ddof=0).mean() + 0.3)).nlargest(n).index.tolist()
+
+
 def write(name: str, text: str) -> None:
     content = text.encode()
     (OUT / name).write_bytes(lzma.compress(content) if name.endswith(".xz") else content)
@@ -79,10 +89,12 @@ if __name__ == "__main__":
     for collection in ("mirdb", "wikipathways", "reactome", "hallmark"):
         gmt = (Path(sys.argv[1]) / f"{collection}.v7.5.1.gmt").read_text()
         write(f"{collection}.gmt.xz", with_mirbase_names(gmt) if collection == "mirdb" else gmt)
-    descriptions, tables = [], []
+    descriptions, tables, cohorts = [], [], []
     for project, (cancer, source, release) in PROJECTS.items():
         cohort = load_cohort(source)
+        cohorts.append(cohort)
         descriptions.append(description(project, cancer, cohort))
         tables.append(effects(project, cohort, release))
     write("tcga_projects.tsv", tsv(pd.DataFrame(descriptions)))
     write("tcga_effects.tsv.xz", tsv(pd.concat(tables)))
+    write("organ_mirnas.txt", "\n".join(organ_mirnas(cohorts)) + "\n")

@@ -11,6 +11,8 @@ from mirlib import InputError, load_cohort, workers
 from mirlib.features.detection import detected
 from mirlib.features.differential import FOLD_CHANGE, mirna_table
 from mirlib.outcomes.classes import Classes
+from mirlib.panel.model import Panel
+from mirlib.panel.predict import predict
 from mirlib.procedure import fit_cohort, levels_for
 from mirlib.reading.simulated import simulate
 from mirlib.selection.rivals import SNRSelector
@@ -154,3 +156,16 @@ def test_covariates_are_read_as_users_type_them():
 def test_an_unusable_column_is_named(cells, option, cause):
     with pytest.raises(InputError, match=cause):
         load_cohort(*study(x=cells), scale="log", **{option: "x"})
+
+
+def test_a_saved_panel_knows_its_batches_and_doubts_a_new_one():
+    cohort = batched(3, size=1.0)
+    fitted = fit_cohort(SNRSelector(3), cohort)
+    panel, sheet = Panel.from_fit(fitted, cohort), cohort.batch.to_frame("Plate")
+    known = predict(panel, cohort.expression, sheet=sheet, scale="log").calls
+    np.testing.assert_allclose(known["score"], fitted.decision_function(levels_for(fitted, cohort)))
+    new = predict(panel, cohort.expression, sheet=sheet.assign(Plate="C"), scale="log").calls
+    sure = new["call"] != ""
+    assert 0 < sure.mean() < 1 and new["call"][sure].equals(known["call"][sure])
+    assert "none of the training batches" in " ".join(new["reason"])
+    assert "new batch" in panel.description()

@@ -47,7 +47,7 @@ def predict(
         save(
             out, "predict.json", settings, {n: t.reset_index() for n, t in tables.items()}, figures
         )
-    sys.stdout.write(csv_text(tables["calls"][["score", "call"]]))
+    sys.stdout.write(csv_text(tables["calls"].filter(["score", "call", "probability"])))
 
 
 def _within(panel: "Panel", source: str, options: dict[str, Any]) -> Result:

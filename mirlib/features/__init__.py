@@ -5,6 +5,7 @@ from mirlib.namespaces import lazy
 __getattr__, __all__ = lazy(
     __name__,
     {
+        ".anova": "anova_table class_levels separation",
         ".differential": "differences is_paired mirna_table pairs",
         ".ranking": "snr snr_filter",
         ".stability": "reference_table",

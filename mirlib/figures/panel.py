@@ -1,5 +1,7 @@
 """Figures of a saved panel at work."""
 
+from itertools import cycle
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -8,12 +10,19 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from mirlib.figures.theme import ACCENT, INK, MUTED, NEGATIVE, POSITIVE, WIDTH, shorten
+from mirlib.figures.theme import (
+    ACCENT,
+    INK,
+    MUTED,
+    WIDTH,
+    class_colours,
+    shorten,
+)
 from mirlib.panel.model import Panel
 from mirlib.panel.predict import Prediction
 
 MOST_NAMED, MOST_ACROSS = 45, 6
-MARKS = [("o", NEGATIVE), ("^", POSITIVE)]  # of the first and the second class
+SHAPES = "o^sDvP*"
 
 
 def markers_in_range(panel: Panel, prediction: Prediction) -> Figure:
@@ -42,10 +51,10 @@ def markers_in_range(panel: Panel, prediction: Prediction) -> Figure:
 
 def _marker(ax: Axes, panel: Panel, levels: pd.Series, calls: pd.Series) -> None:
     strip = max(1.0, len(calls) / 30)
-    for place, (label, (_, colour)) in enumerate(zip(panel.classes, MARKS, strict=True)):
+    for place, (label, colour) in enumerate(class_colours(panel.classes).items()):
         least, low, high, most = panel.levels(label)[levels.name].quantile([0, 0.25, 0.75, 1])
         ax.axvspan(least, most, color=colour, alpha=0.12, lw=0)
-        y = -strip * (2 - 0.8 * place) - 0.3
+        y = -strip * (2 - 0.8 * place / (len(panel.classes) - 1)) - 0.3
         ax.plot([least, most], [y, y], color=colour, lw=1)
         ax.plot([low, high], [y, y], color=colour, lw=5, solid_capstyle="butt")
     size = 22 if len(calls) <= MOST_NAMED else 6
@@ -58,13 +67,14 @@ def _marker(ax: Axes, panel: Panel, levels: pd.Series, calls: pd.Series) -> None
 
 
 def _call_marks(panel: Panel) -> dict[str, tuple[str, str]]:
-    return dict(zip([*panel.calls, ""], [*MARKS, ("x", INK)], strict=True))
+    marks = zip(cycle(SHAPES), class_colours(panel.calls).values())
+    return dict(zip([*panel.calls, ""], [*marks, ("x", INK)], strict=True))
 
 
 def _key(panel: Panel) -> list[Patch | Line2D]:
     ranges = [
         Patch(color=c, alpha=0.25, label=f"{n} in training")
-        for n, (_, c) in zip(panel.classes, MARKS, strict=True)
+        for n, c in class_colours(panel.classes).items()
     ]
     labels = [*(f"called {name}" for name in panel.classes), "no call"]
     points = [

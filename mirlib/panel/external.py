@@ -5,17 +5,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from mirlib.biology.cancers import agreement, directions, tcga_projects
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.features.differential import differences, mirna_table
 from mirlib.names.matching import counterparts
-from mirlib.outcomes.measures import HEADLINE, estimate, held_out
+from mirlib.outcomes.measures import estimate, held_out
+from mirlib.panel.discriminant import Discriminant
 from mirlib.panel.levels import MissingMarkers
 from mirlib.panel.model import Panel
 from mirlib.panel.predict import Prediction, predict
 from mirlib.reading.load import load_cohort, read_source
+from mirlib.splits import patient_codes
 from mirlib.wording import counted, listed
 
 SAME = 1e-4  # in SDs: the same sample, give or take a file's rounding
@@ -44,11 +47,11 @@ def apply_panel(
     try:
         prediction = predict(panel, source, **options)
     except MissingMarkers as error:
-        if error.elsewhere and _has_both_classes(read_source(source, **options).outcome):
+        if error.elsewhere and _has_every_class(read_source(source, **options).outcome):
             return None, transfer(panel, load_cohort(source, **options))
         raise
     declined = (prediction.calls["call"] == "").mean() > 0.5
-    if declined and _has_both_classes(prediction.outcome) and not isinstance(source, Cohort):
+    if declined and _has_every_class(prediction.outcome) and not isinstance(source, Cohort):
         return prediction, transfer(panel, load_cohort(source, **options))
     return prediction, None
 
@@ -73,10 +76,24 @@ def validate(panel: Panel, prediction: Prediction) -> Validation:
         for why, m in left_out.items()
         if m.any()
     ]
-    if not _has_both_classes(truth):
-        return Validation(None, [*notes, "Performance needs new samples of both classes."])
-    scores = held_out(truth.y, prediction.calls["score"][used], prediction.patients[used])
-    return Validation(estimate(scores).loc[HEADLINE], notes + _overlap(panel, prediction.levels))
+    if not _has_every_class(truth):
+        return Validation(None, [*notes, "Performance needs new samples of every class."])
+    scores = _scores(panel, prediction, used)
+    return Validation(
+        truth.estimate(scores).loc[truth.headline], notes + _overlap(panel, prediction.levels)
+    )
+
+
+def _scores(panel: Panel, prediction: Prediction, rows: np.ndarray) -> pd.DataFrame:
+    """These samples' scores, in the form that the outcome's measures take."""
+    truth, patients = prediction.outcome.y[rows], prediction.patients[rows]
+    if not isinstance(panel.model, Discriminant):
+        return held_out(truth, prediction.calls["score"][rows], patients)
+    densities = panel.model.log_densities(panel.standardise(prediction.levels[rows]))
+    places = {"repeat": 0, "fold": 0, "patient": patient_codes(patients, len(truth))}
+    return (
+        pd.DataFrame(softmax(densities, axis=1)).add_prefix("score_").assign(**places, truth=truth)
+    )
 
 
 def was_in_training(panel: Panel, levels: pd.DataFrame) -> np.ndarray:
@@ -110,6 +127,8 @@ def transfer(panel: Panel, cohort: Cohort, release: str | None = None) -> Transf
     depends on the other samples and on the mix of classes: it ranks them, and supports no call.
     A marker without a counterpart is held at its training mean.
     """
+    if len(panel.classes) > 2:
+        raise InputError("Only a panel of two classes can be tried across platforms.")
     varying = cohort.expression.loc[:, cohort.expression.nunique() > 1]
     columns = counterparts(panel.markers, varying, release)
     if not columns:
@@ -131,8 +150,8 @@ def transfer(panel: Panel, cohort: Cohort, release: str | None = None) -> Transf
     )
 
 
-def _has_both_classes(outcome: Any) -> bool:
-    return outcome.values.nunique() == 2
+def _has_every_class(outcome: Any) -> bool:
+    return outcome.values.nunique() == len(outcome.names)
 
 
 def _directions(panel: Panel, cohort: Cohort, columns: dict[str, str]) -> pd.DataFrame:

@@ -44,7 +44,7 @@ class Assay:
     @classmethod
     def of(cls, panel: Panel, reading: Reading) -> "Assay":
         needed = [*panel.markers, *panel.preprocessing.references]
-        columns = same_names([*needed, *panel.training.profile], reading.values.columns.unique())
+        columns = same_names([*needed, *panel.watched], reading.values.columns.unique())
         if missing := [name for name in panel.markers if name not in columns]:
             raise _missing(panel, missing, reading)
         ours = {column: name for name, column in columns.items()}
@@ -129,7 +129,7 @@ class Assay:
             ct_limit=ct_limit or steps.ct_limit,
             reference_levels=steps.reference_levels,
         )
-        return levels.filter(items=[*self.panel.markers, *self.panel.training.profile])
+        return levels.filter(items=dict.fromkeys([*self.panel.markers, *self.panel.watched]))
 
     def undetected(self, scale: str, rows: np.ndarray, ct_limit: float | None) -> np.ndarray | None:
         """The markers whose `levels` are only upper limits. None: they lie at the floor."""

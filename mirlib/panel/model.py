@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import Field, ValidationError, model_validator
 from scipy.spatial import KDTree
+from scipy.special import expit
 
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
@@ -19,9 +20,11 @@ from mirlib.features.detection import fill_gaps
 from mirlib.features.loading import NO_RATIO_OF_Z, unloaded
 from mirlib.inputs import first_read
 from mirlib.panel.batches import Batches
+from mirlib.panel.discriminant import Discriminant
 from mirlib.panel.migrations import from_format_1
 from mirlib.panel.models import Model, Ratio, model_of
 from mirlib.panel.parts import Bridge, Estimate, Origin, Part, Preprocessing, Training, is_ratio
+from mirlib.panel.tissue import Tissue
 from mirlib.paths import write_whole
 from mirlib.wording import listed
 
@@ -30,7 +33,7 @@ LARGEST_FILE = 64 * 2**20
 
 
 class Panel(Part):
-    """Markers and their model. A score above zero calls the second of the two `classes`."""
+    """Markers and their model. Of two `classes`, a score above zero calls the second."""
 
     format: Literal[2]
     classes: Annotated[list[str], Field(min_length=2)]
@@ -42,6 +45,7 @@ class Panel(Part):
     model: Model
     training: Training
     batches: Batches | None = None
+    tissue: Tissue | None = None
     bridge: Bridge | None = None
 
     @classmethod
@@ -55,12 +59,18 @@ class Panel(Part):
         """The panel of a selector that was fitted on `cohort`. `estimate` is the nested one."""
         if is_ratio(selector) and cohort.standardised:
             raise InputError(NO_RATIO_OF_Z)
-        model, batches = model_of(selector, 1.0), Batches.of(selector, cohort)
+        if not hasattr(selector, "classifier_"):
+            raise InputError("Only a fitted selector of mirlib's can be saved as a panel.")
+        tissue, batches, whole = Tissue.of(cohort), Batches.of(selector, cohort), cohort
         if batches:
             adjusted = batches.removed(cohort.expression[selector.markers_], cohort.batch)
             cohort = replace(cohort, expression=cohort.expression.assign(**adjusted))
-        if _is_reversed(selector, cohort):
-            model = model_of(selector, -1.0)
+        order = _class_order(selector, cohort)
+        model = (
+            Discriminant.of(selector, whole, order)
+            if len(order) > 2
+            else model_of(selector, -1.0 if order[0] else 1.0)
+        )
         return cls(
             format=2,
             classes=cohort.classes.names,
@@ -72,6 +82,7 @@ class Panel(Part):
             model=model,
             training=Training.of(selector, cohort),
             batches=batches,
+            tissue=tissue,
         )
 
     @classmethod
@@ -124,6 +135,21 @@ class Panel(Part):
         steps = self.preprocessing
         return self.model.score(z * steps.sds + steps.means if self.is_ratio else z)
 
+    def positions(self, z: np.ndarray) -> np.ndarray:
+        """The place among `classes` of each row's call."""
+        if isinstance(self.model, Discriminant):
+            return self.model.log_densities(z).argmax(axis=1)
+        return (self.score(z) > 0).astype(int)
+
+    def probability(self, score: pd.Series) -> pd.Series | None:
+        """With several classes, that of the called one. None if the panel gives none."""
+        return expit(score) if isinstance(self.model, Discriminant) else None
+
+    @property
+    def watched(self) -> list[str]:
+        """The miRNAs beside the markers by which a foreign sample gives itself away."""
+        return [*self.training.profile, *(self.tissue.mirnas if self.tissue else ())]
+
     def distances(self, z: np.ndarray, levels: ArrayLike | None = None) -> np.ndarray:
         """From each row of `z` to the two nearest training samples or `levels`, in RMS SDs."""
         learned = [*self.training.levels, *(self.bridge.levels if self.bridge else ())]
@@ -136,8 +162,8 @@ class Panel(Part):
         return pd.DataFrame(levels, columns=self.markers)
 
     def fold_changes(self) -> pd.Series:
-        """Each marker's log2 fold change in training."""
-        return pd.Series(self.training.differences, self.markers)
+        """Each marker's log2 fold change in training; NaN unless there are two classes."""
+        return pd.Series(self.training.differences or np.nan, self.markers)
 
     def formula(self) -> str:
         """A ratio panel's score, to be worked out by hand."""
@@ -177,7 +203,8 @@ class Panel(Part):
     @model_validator(mode="after")
     def _sizes_agree(self) -> Self:
         steps, training = self.preprocessing, self.training
-        rows = [*self.model.marker_rows(), *chain(*training.levels), training.differences]
+        rows = [*self.model.marker_rows(), *chain(*training.levels)]
+        rows += [training.differences] if training.differences else []
         rows += self.batches.offsets.values() if self.batches else []
         rows += chain(*self.bridge.levels) if self.bridge else ()
         sizes = {len(row) for row in (*rows, steps.medians, steps.means, steps.sds)}
@@ -185,20 +212,27 @@ class Panel(Part):
             raise ValueError("each row needs one value for each marker, and no marker repeats")
         if not len(set(self.classes)) == len(self.calls) == len(training.levels):
             raise ValueError("each class needs a name of its own, a call and training levels")
+        if (len(self.model.means) if isinstance(self.model, Discriminant) else 2) != len(
+            self.classes
+        ):
+            raise ValueError("the model must have as many classes as the panel")
         return self
 
 
-def _is_reversed(selector: Any, cohort: Cohort) -> bool:
-    """scikit-learn sorts labels, so "normal" is its positive class, and "cancer" is not."""
-    if selector.classes_.tolist() in (cohort.classes.names, cohort.classes.names[::-1]):
-        return selector.classes_[1] == cohort.classes.names[0]
+def _class_order(selector: Any, cohort: Cohort) -> np.ndarray:
+    """Each class's position in the selector. scikit-learn sorts "normal" after "cancer"."""
+    labels, names, codes = selector.classes_.tolist(), cohort.classes.names, cohort.outcome.y
+    if set(labels) == set(names):
+        return pd.Index(labels).get_indexer(names)
     levels = cohort.expression[selector.markers_].to_numpy()
-    levels = fill_gaps(levels, selector.detection_.medians[selector.panel_])
-    means = np.array([levels[side].mean(axis=0) for side in (~cohort.outcome.y, cohort.outcome.y)])
-    if np.allclose(selector.class_means_, means) or np.allclose(selector.class_means_, means[::-1]):
-        return not np.allclose(selector.class_means_, means)
-    if selector.classes_.tolist() == [0, 1]:
-        return False
+    fill = unloaded if is_ratio(selector) else fill_gaps
+    levels = fill(levels, selector.detection_.medians[selector.panel_])
+    means = np.array([levels[codes == code].mean(axis=0) for code in range(len(names))])
+    same = np.isclose(means[:, None], selector.class_means_).all(axis=2)
+    if len(labels) == len(names) and (same.sum(axis=1) == 1).all():
+        return same.argmax(axis=1)
+    if labels == list(range(len(names))):
+        return np.arange(len(names))
     raise InputError(
         f"The selector was fitted on the labels {listed(selector.classes_)}, which do not divide "
         f"{cohort.name} as its classes do. Fit it on this cohort's own outcome."

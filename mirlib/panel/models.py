@@ -7,6 +7,7 @@ from pydantic import Field, PositiveFloat
 from scipy.spatial.distance import cdist
 
 from mirlib.errors import InputError
+from mirlib.panel.discriminant import Discriminant
 from mirlib.panel.parts import Part, Rows, is_ratio
 
 
@@ -63,7 +64,7 @@ class Ratio(Part):
         return [self.weights]
 
 
-Model = Annotated[Svm | Linear | Ratio, Field(discriminator="kind")]
+Model = Annotated[Svm | Linear | Ratio | Discriminant, Field(discriminator="kind")]
 
 
 def model_of(selector: Any, sign: float) -> Svm | Linear | Ratio:

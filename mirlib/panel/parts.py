@@ -59,7 +59,7 @@ class Preprocessing(Part):
 
 class Training(Part):
     levels: list[Rows]  # for each class, the markers' log2 levels, one row a sample
-    differences: list[float]  # each marker's log2 fold change
+    differences: list[float]  # each marker's log2 fold change, if there are two classes
     profile: dict[str, float]
     shift_limit: PositiveFloat
     scatter_limit: PositiveFloat
@@ -75,12 +75,12 @@ class Training(Part):
                     1 + 2**cohort.floor / np.where(linear > 0, linear, np.inf)
                 )
         levels = fill(markers, selector.detection_.medians[selector.panel_])
-        codes = cohort.outcome.strata.codes
+        codes, two = cohort.outcome.strata.codes, cohort.outcome.kind == "two classes"
         typical = profile.typical_levels(cohort.expression)
         limits = profile.limits(profile.departures(cohort.expression, typical))
         return cls(
             levels=[sorted(levels[codes == code].tolist()) for code in np.unique(codes)],
-            differences=differences(cohort, selector.markers_).fillna(0).tolist(),
+            differences=differences(cohort, selector.markers_).fillna(0).tolist() if two else [],
             profile=typical.to_dict(),
             shift_limit=limits["shift"],
             scatter_limit=limits["scatter"],

@@ -18,6 +18,7 @@ from mirlib.reading import wild
 from mirlib.reading.load import read_source
 from mirlib.reading.reading import Reading
 from mirlib.reading.scale_words import said_of
+from mirlib.reading.sheet import find_column
 from mirlib.wording import listed
 
 TWO_SCALES = "its values fit more than one scale, and the call depends on which. Give --scale"
@@ -33,7 +34,7 @@ class Prediction:
     """Every table has one row a sample, in the source's order."""
 
     name: str
-    calls: pd.DataFrame  # score, call ("" if none), reason, distance, scale read
+    calls: pd.DataFrame  # score, call ("" if none), any probability, reason, distance, scale
     levels: pd.DataFrame  # the markers, in the panel's log2 units
     outcome: Any  # the labels, as the panel's classes
     patients: pd.Series
@@ -75,8 +76,7 @@ def predict(panel: Panel, source: Any, **options: Any) -> Prediction:
     tries = [_on_scale(assay, scale, rows, reading, options) for scale, rows in scales.items()]
     found = _settled(pd.concat(tries), said).loc[reading.values.index]
     _refuse_unnormalised(assay, found, reading)
-    calls = found[["score", "call", "reason", "distance", "scale"]].rename_axis("sample")
-    calls = _unless_standardised(panel, calls, reading.checksums)
+    calls = _calls(panel, found, reading.checksums)
     return Prediction(
         reading.name,
         calls,
@@ -104,10 +104,13 @@ def _on_scale(
     markers, samples = assay.panel.markers, assay.values.index[rows]
     if obstacle := assay.obstacle(scale, declared=bool(reading.scale)):
         unread = {"score": np.nan, "call": "", "reason": obstacle, "scale": scale}
-        return pd.DataFrame(unread | dict.fromkeys(["distance", "fit", *markers], np.nan), samples)
+        return pd.DataFrame(
+            unread | dict.fromkeys(["distance", "leaning", "fit", *markers], np.nan), samples
+        )
     levels = assay.levels(scale, rows, options.get("ct_limit"))
     undetected = assay.undetected(scale, rows, options.get("ct_limit"))
-    calls = called(assay.panel, levels, undetected)
+    batch = _batch(assay.panel, reading.name, reading.samples[rows], options.get("batch"))
+    calls = called(assay.panel, levels, undetected, batch)
     calls = calls.assign(scale=scale, fit=assay.likelihood(scale, levels))
     if least := options.get("min_depth"):
         depth = total_reads(assay.values[rows], scale)
@@ -118,7 +121,16 @@ def _on_scale(
             "",
             f"fewer than {least:,.0f} reads",
         )
-    return calls.join(levels[markers])
+    return calls
+
+
+def _batch(panel: Panel, name: str, sheet: pd.DataFrame, column: str | None) -> pd.Series | None:
+    """The samples' batches: the column asked for, or else one headed as in training."""
+    if not panel.batches:
+        return None
+    if column:
+        return sheet[find_column(name, sheet, column, "--batch")]
+    return sheet.rename(columns=str.casefold).get(panel.batches.column.casefold())
 
 
 def _settled(tries: pd.DataFrame, said: set[str]) -> pd.DataFrame:
@@ -126,7 +138,7 @@ def _settled(tries: pd.DataFrame, said: set[str]) -> pd.DataFrame:
     fit = (tries["fit"] + 2 * DECISIVE * tries["scale"].isin(said)).where(tries["score"].notna())
     tries = tries[~(fit < fit.groupby(level=0).transform("max") - DECISIVE)]
     scored = tries[tries["score"].notna()]
-    torn = (scored["score"] > 0).groupby(level=0).nunique() > 1
+    torn = scored["leaning"].groupby(level=0).nunique() > 1
     misfit = tries["distance"].where(tries["score"].isna(), -1)
     ordered = tries.iloc[np.argsort(misfit.to_numpy(), kind="stable")]
     first = ordered[~ordered.index.duplicated()].copy()
@@ -134,14 +146,15 @@ def _settled(tries: pd.DataFrame, said: set[str]) -> pd.DataFrame:
     return first
 
 
-def _unless_standardised(
-    panel: Panel, calls: pd.DataFrame, checksums: dict[str, str]
-) -> pd.DataFrame:
+def _calls(panel: Panel, found: pd.DataFrame, checksums: dict[str, str]) -> pd.DataFrame:
     """A panel of z-scores calls only samples of its own source, which share its means and SDs."""
+    calls = found[["score", "call", "reason", "distance", "scale"]].rename_axis("sample")
     own_source = checksums and sorted(checksums.values()) == panel.origin.checksums
-    if panel.preprocessing.scale != "zscore" or own_source:
-        return calls
-    return calls.assign(score=np.nan, call="", reason=STANDARDISED)
+    if panel.preprocessing.scale == "zscore" and not own_source:
+        calls = calls.assign(score=np.nan, call="", reason=STANDARDISED)
+    if (probability := panel.probability(calls["score"])) is not None:
+        calls.insert(2, "probability", probability.where(calls["call"] != ""))
+    return calls
 
 
 def _wild_notes(assay: Assay, scales: pd.Series) -> tuple[str, ...]:
@@ -172,13 +185,16 @@ def _predict_cohort(panel: Panel, cohort: Cohort) -> Prediction:
             f"({listed(panel.preprocessing.references) or 'none'}). Pass its source instead."
         )
     assay = Assay.of(panel, Reading(cohort.name, cohort.expression, cohort.samples))
-    calls = called(panel, assay.values).assign(scale=cohort.scale)
+    batch = (
+        _batch(panel, cohort.name, cohort.samples, None) if cohort.batch is None else cohort.batch
+    )
+    calls = called(panel, assay.values, batch=batch).assign(scale=cohort.scale)
     if cohort.standardised and (obstacle := assay.obstacle("zscore", declared=True)):
         calls = calls.assign(score=np.nan, call="", reason=obstacle)
     return Prediction(
         cohort.name,
-        _unless_standardised(panel, calls, cohort.checksums),
-        assay.values[panel.markers],
+        _calls(panel, calls, cohort.checksums),
+        calls[panel.markers],
         as_the_panels(panel, cohort.outcome),
         cohort.patients,
         _advice(panel, calls),

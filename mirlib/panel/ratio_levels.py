@@ -88,6 +88,8 @@ class RatioAssay(Assay):
         wanted = self.values.columns.isin([*markers, *self.panel.training.profile])
         levels = plain_levels(self.values.loc[rows, wanted], scale, limit)
         others = levels.drop(columns=markers)
+        if self.panel.tissue and not Assay.obstacle(self, scale, declared=True):
+            others = super().levels(scale, rows, ct_limit).drop(columns=markers)  # as in training
         return at_most(levels[markers], scale, limit).join(others.where(np.isfinite(others)))
 
     def undetected(self, scale: str, rows: np.ndarray, ct_limit: float | None) -> np.ndarray:

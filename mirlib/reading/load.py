@@ -13,7 +13,6 @@ from pandas.api.types import is_list_like
 from mirlib.artefacts.replicates import with_replicates_joined
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
-from mirlib.outcomes.classes import TwoClasses
 from mirlib.parameters import CohortOptions, checked
 from mirlib.reading.cells import tidy
 from mirlib.reading.covariates import with_adjustments
@@ -118,8 +117,6 @@ def _excluding(reading: Reading, names: list[str]) -> Reading:
 
 def _check_classes(cohort: Cohort) -> None:
     counts = cohort.classes.counts
-    if len(counts) > 2 and isinstance(cohort.outcome, TwoClasses):
-        raise InputError(f"Only two classes can be compared, and --classes names {len(counts)}.")
     if empty := [name for name, count in counts.items() if not count]:
         reasons = listed(dict.fromkeys(cohort.left_out.values()), 3)
         aside = f" ({len(cohort.left_out)} were left out: {reasons})" if cohort.left_out else ""

@@ -5,10 +5,10 @@ from mirlib.namespaces import lazy
 __getattr__, __all__ = lazy(
     __name__,
     {
-        ".discriminant": "Overlap",
         ".fronts": "convergence front_table share_of_hypervolume true_front",
         ".markers": "marker_table stand_ins",
         ".methods": "DEFAULT PAPER",
+        ".overlap": "Overlap",
         ".penalised": "LassoSVM ScadSVM l1_svm",
         ".rivals": "AnovaSelector GroupLassoSelector LassoPathSelector RankSumSelector "
         "SNRSelector TTestSelector",

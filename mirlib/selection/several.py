@@ -8,7 +8,7 @@ import numpy as np
 from mirlib.features.ranking import class_residuals, strongest
 from mirlib.selection import robust
 from mirlib.selection.analytic import AnalyticSearch
-from mirlib.selection.discriminant import Overlap
+from mirlib.selection.overlap import Overlap
 
 N_CANDIDATES = 60
 DOUBT = 2.5
