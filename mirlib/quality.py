@@ -8,7 +8,9 @@ from scipy import stats
 from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
 
+from mirlib.artefacts import haemolysis
 from mirlib.cohort import DEPTH, Cohort
+from mirlib.errors import InputError
 from mirlib.features.detection import fill_gaps, medians
 from mirlib.features.ranking import strongest
 from mirlib.names.releases import CURRENT
@@ -99,6 +101,22 @@ def confounders(cohort: Cohort) -> pd.DataFrame:
     table["fdr"] = stats.false_discovery_control(table["p_value"].to_numpy(dtype=float))
     table["follows_class"] = (table["fdr"] < 0.05) & (table["strength"] >= FOLLOWS)
     return table.rename_axis("column").sort_values("strength", ascending=False, kind="stable")
+
+
+def haemolysis_table(cohort: Cohort) -> pd.DataFrame:
+    """Each sample's log2 ratio of miR-451a to miR-23a-3p, and by qPCR whether it is `high_risk`."""
+    if reason := no_haemolysis(cohort):
+        raise InputError(reason)
+    table = pd.DataFrame(haemolysis.haemolysis(cohort))
+    is_qpcr = cohort.scale in ("ct", "delta_ct")
+    return table.assign(high_risk=table["haemolysis"] > haemolysis.HIGH_RISK) if is_qpcr else table
+
+
+def no_haemolysis(cohort: Cohort) -> str | None:
+    """Why there is no `haemolysis_table`, or None."""
+    if not haemolysis.is_serum_or_plasma(cohort):
+        return "Neither the sheet nor the parameter specimen says that this is serum or plasma."
+    return haemolysis.UNMEASURED if haemolysis.haemolysis(cohort) is None else None
 
 
 def cautions(cohort: Cohort, tested: Collection[str] = ()) -> list[str]:

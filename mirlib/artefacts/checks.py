@@ -14,6 +14,7 @@ from mirlib.artefacts.findings import ACCOUNTS, HOLDS, NO_RESULT, TIED, UNRELATE
 from mirlib.artefacts.signals import Signal, data_signals, levelled
 from mirlib.cache import cached
 from mirlib.cohort import Cohort
+from mirlib.outcomes.bootstrap import PATIENTS_WORTH
 from mirlib.procedure import scored
 from mirlib.validation.nested import Nested
 from mirlib.validation.permutation import PermutationTest
@@ -87,7 +88,9 @@ class _Case:
             clean, tests = remove(self.cohort), (test for _, test in self.nested.splits)
             scores = pd.concat(map(scored, self.nested.fitted, repeat(clean), tests))
             after = self.compare.given(self.compare.mean_scores(scores), [])
-            given = replace(after, plain=self.compare.given(self.scores, []).plain)
+            # What is left must stand as a finding would, with a patient worth half.
+            plain = self.compare.given(self.scores, []).plain
+            given = replace(after, plain=plain, freedom=PATIENTS_WORTH * after.freedom)
             if not given.holds:
                 detail = f"The panel fails once {signal.name} is evened out between the samples."
                 checks.append(_judged(self._unrelated(signal), given)._replace(detail=detail))

@@ -15,6 +15,7 @@ RED_CELL = (SPILLED, "hsa-miR-16-5p", "hsa-miR-486-5p", "hsa-miR-92a-3p", "hsa-m
 _ALSO = "15a-5p 15b-5p 17-5p 18a-5p 19a-3p 19b-3p 20a-5p 20b-5p 25-3p 93-5p 106a-5p 106b-5p 140-3p"
 _ALSO += " 144-5p 185-5p 363-3p 425-5p 486-3p 532-3p 4732-3p 4732-5p"
 HIGH_RISK = 7.0  # cycles of qPCR (Blondal et al. 2013); other platforms have an offset
+UNMEASURED = "Haemolysis could not be tested: that takes miR-451a and miR-23a-3p."
 _CELL_FREE = re.compile(
     r"(?<!bovine )(?<!calf )(?<![a-z])(serum|sera|plasma)(?![a-z]|.(cell|free))"
 )

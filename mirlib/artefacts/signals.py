@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from mirlib.artefacts.haemolysis import (
+    UNMEASURED,
     haemolysis,
     is_serum_or_plasma,
     red_cell_level,
@@ -58,7 +59,7 @@ def data_signals(cohort: Cohort) -> tuple[list[Signal], list[str]]:
             spill, values = red_cell_level(cohort), ratio.to_numpy()
             signals.append(Signal("haemolysis", values, beside=spill, remove=without_red_cells))
         else:
-            untested.append("Haemolysis could not be tested: that takes miR-451a and miR-23a-3p.")
+            untested.append(UNMEASURED)
     return [signal for signal in signals if pd.Series(signal.values).nunique() > 1], untested
 
 

@@ -8,7 +8,8 @@ __getattr__, __all__ = lazy(
         ".biology": "among_peers cancer_heat_map pathway_dots",
         ".ledger": "split_aucs",
         ".panel": "directions markers_in_range",
-        ".preparation": "depth_and_detection level_histograms pca_map snr_ranking volcano",
+        ".preparation": "depth_and_detection haemolysis_dots level_histograms pca_map "
+        "scores_by_signal snr_ranking volcano",
         ".search": "found_and_true fronts heat_maps progress size_curve",
         ".several": "class_profiles confusion_matrix marker_separation",
         ".single": "f_scores one_mirna roc_space vote_map",

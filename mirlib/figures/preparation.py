@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter
 
+from mirlib.artefacts.haemolysis import HIGH_RISK
 from mirlib.cohort import DEPTH, Cohort
 from mirlib.figures.theme import ACCENT, INK, MUTED, WIDTH, class_colours, level_name, shorten
 from mirlib.wording import in_words
@@ -42,6 +43,26 @@ def depth_and_detection(cohort: Cohort, samples: pd.DataFrame) -> Figure:
         _by_class(ax, cohort.expression.mean(axis=1), samples["detected"], cohort)
         ax.set(xlabel=f"mean {level_name(cohort)} of the sample")
     ax.set(ylabel="miRNAs above the floor")
+    _legend_beside(ax)
+    return figure
+
+
+def haemolysis_dots(cohort: Cohort, table: pd.DataFrame) -> Figure:
+    """A `haemolysis_table`, from the lowest ratio to the highest."""
+    figure, ax = plt.subplots()
+    _by_class(ax, table["haemolysis"].rank(method="first"), table["haemolysis"], cohort)
+    if "high_risk" in table:
+        ax.axhline(HIGH_RISK, color=INK, ls="--", lw=1, label="high risk")
+    ax.set(xlabel="samples, in order", ylabel="log2 of miR-451a over miR-23a-3p")
+    _legend_beside(ax)
+    return figure
+
+
+def scores_by_signal(cohort: Cohort, signal: pd.Series, scores: pd.Series) -> Figure:
+    """Each sample's held-out score against a technical signal, whose name labels the axis."""
+    figure, ax = plt.subplots()
+    _by_class(ax, signal, scores, cohort)
+    ax.set(xlabel=str(signal.name), ylabel="held-out score")
     _legend_beside(ax)
     return figure
 
