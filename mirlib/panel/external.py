@@ -44,15 +44,16 @@ def apply_panel(
 
     They do if most get no call, or if the markers are there only as precursors or arms.
     """
+    labelled = options | {"expected": panel.classes}
     try:
         prediction = predict(panel, source, **options)
     except MissingMarkers as error:
-        if error.elsewhere and _has_every_class(read_source(source, **options).outcome):
-            return None, transfer(panel, load_cohort(source, **options))
+        if error.elsewhere and _has_every_class(read_source(source, **labelled).outcome):
+            return None, transfer(panel, load_cohort(source, **labelled))
         raise
     declined = (prediction.calls["call"] == "").mean() > 0.5
     if declined and _has_every_class(prediction.outcome) and not isinstance(source, Cohort):
-        return prediction, transfer(panel, load_cohort(source, **options))
+        return prediction, transfer(panel, load_cohort(source, **labelled))
     return prediction, None
 
 

@@ -39,7 +39,8 @@ def load_cohort(
     `CohortOptions`, such as `labels`, `classes`, `patients` and `scale`; see
     docs/your-data.md. With `require_labels=False`, one class or none is no error.
     """
-    reading = read_source(source, sheet, **options)
+    expected = options.pop("expected", ())  # a panel's classes
+    reading = read_source(source, sheet, expected=expected, **options)
     if require_labels and reading.obstacles:
         raise InputError(reading.obstacles[0])
     if require_labels or reading.outcome.known.any():
