@@ -183,6 +183,7 @@ def test_predict_finds_a_panels_own_classes():
     for new in (table.assign(tissue="tumour"), table[1::2].rename(columns={"er": "status"})):
         found = predict(panel, new, scale="log").table()
         assert found["label"].tolist() == found["call"].tolist() == table["er"][new.index].tolist()
+    assert predict(panel, table, scale="log").summary()[-1] == "Labels from er."
     torn = predict(panel, table.assign(pr=status[::-1]), scale="log")
     assert not torn.outcome.known.any()
 

@@ -46,10 +46,13 @@ class Prediction:
         words = [*self.outcome.calls[::-1], ""]
         counts = ", ".join(f"{(call == word).sum()} {word or 'no call'}" for word in words)
         declined = self.calls[call == ""].groupby("reason", sort=False).groups
+        # Another column, such as another receptor's, may hold the same words.
+        is_named = bool(self.outcome.known.any()) and not self.outcome.versus_normal
         return [
             f"{self.name}, read as {scales}: {counts}.",
             *(f"No call for {listed(samples, 10)}: {why}." for why, samples in declined.items()),
             *self.notes,
+            *[f"Labels from {self.outcome.column}."] * is_named,
         ]
 
     def table(self) -> pd.DataFrame:
