@@ -14,6 +14,7 @@ from mirlib.artefacts.replicates import with_replicates_joined
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions, checked
+from mirlib.progress import doing
 from mirlib.reading.cells import tidy
 from mirlib.reading.covariates import with_adjustments
 from mirlib.reading.features import with_markers
@@ -54,6 +55,7 @@ def load_cohort(
     return with_adjustments(cohort, chosen)
 
 
+@doing("Reading the samples")
 def read_source(
     source: Source, sheet: Any = None, *, expected: Sequence[str] = (), **options: Any
 ) -> Reading:
