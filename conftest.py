@@ -1,4 +1,4 @@
-"""What the tests and the notebooks under nbval share: an empty cache, and notebook 12's data."""
+"""What the tests and the notebooks under nbval share: an empty cache, and the downloads."""
 
 import os
 import tempfile
@@ -8,10 +8,11 @@ import pytest
 
 ROOT = Path(__file__).parent
 DOWNLOADS = Path(os.environ.get("MIRLIB_DATA") or ROOT.parent / "shared/data/mirror").resolve()
-LEDGER_FILES = [
+FILES = [
     *("GSE61741_series_matrix.txt.gz", "GSE58606.csv"),
     *("GSE41655_expression.csv", "GSE41655_samples.csv"),
     *(f"{project}.miRNASeq.rda" for project in ("BRCA", "KIRC", "LUAD", "PRAD", "UCEC", "STAD")),
+    "LIHC.miRNASeq.rda",
     *("c2.cp.kegg.v7.5.1.symbols.gmt", "miRCancerJune2020.txt", "miRBaseConverter_sysdata.rda"),
 ]
 
@@ -23,16 +24,16 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".numba_cache"))
 
 def pytest_collection_modifyitems(items):
     if missing := _missing_downloads():
-        reason = f"notebook 12 needs {', '.join(missing)} in ../shared or MIRLIB_DATA"
-        for item in filter(_is_ledger, items):
+        reason = f"the notebook needs {', '.join(missing)} in ../shared or MIRLIB_DATA"
+        for item in filter(_needs_downloads, items):
             item.add_marker(pytest.mark.skip(reason=reason))
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_setup(item):
-    """Only notebook 12's kernel sees the downloads: the others must run without them."""
+    """Only notebooks 12 and 14 see the downloads: the others must run without them."""
     with pytest.MonkeyPatch.context() as patch:
-        if _is_ledger(item):
+        if _needs_downloads(item):
             patch.setenv("MIRLIB_DATA", str(DOWNLOADS))
         return (yield)
 
@@ -46,9 +47,9 @@ def pytest_runtest_makereport():
     return report
 
 
-def _is_ledger(item):
-    return item.path.match("notebooks/12_*.ipynb")
+def _needs_downloads(item):
+    return item.path.match("notebooks/1[24]_*.ipynb")
 
 
 def _missing_downloads():
-    return [name for name in LEDGER_FILES if not (DOWNLOADS / name).is_file()]
+    return [name for name in FILES if not (DOWNLOADS / name).is_file()]

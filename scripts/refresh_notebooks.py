@@ -1,6 +1,6 @@
 """Execute the notebooks with their defaults and store the outputs: `make notebooks`.
 
-Arguments choose notebooks by number. Notebook 12 needs its downloads, and runs only if named.
+Arguments choose notebooks by number. 12 and 14 need downloads, and 12 runs only if named.
 """
 
 import sys

@@ -43,7 +43,9 @@ def test_one_parameters_cell_holds_the_documented_defaults(path):
     tagged = ["parameters" in cell.metadata.get("tags", []) for cell in code_cells(path)]
     assert tagged[0] and sum(tagged) == 1
     defaults = notebooks.read(path).defaults
-    assert defaults == {name: Parameters.model_fields[name].default for name in defaults}
+    own = () if "two classes" in notebooks.read(path).fits else ("source", "time", "event")
+    for name in defaults.keys() - own:
+        assert defaults[name] == Parameters.model_fields[name].default
     helps = {name: found["help"] for name, found in papermill.inspect_notebook(path).items()}
     assert helps == {name: Parameters.model_fields[name].description for name in defaults}
 

@@ -52,7 +52,10 @@ def _shared_defaults(notebooks: list[Notebook], given: Mapping[str, Any]) -> dic
     """Edited copies may change a default, but one report cannot mix two values of it."""
     first: dict[str, Notebook] = {}
     for notebook in notebooks:
-        for name in (notebook.defaults.keys() & Parameters.model_fields.keys()) - {*given, "out"}:
+        # A lesson on another kind of outcome names a cohort of its own, for when it runs alone.
+        own = () if "two classes" in notebook.fits else ("source", *CohortOptions.model_fields)
+        shipped = notebook.defaults.keys() & Parameters.model_fields.keys()
+        for name in shipped - {*given, *own, "out"}:
             other = first.setdefault(name, notebook)
             if other.defaults[name] != notebook.defaults[name] or notebook.defaults[name] is ...:
                 raise InputError(
