@@ -41,15 +41,18 @@ def cached(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return function(*args, **kwargs)
     entry = cache_folder() / "results" / f"{key[:32]}.pickle"
     entry.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(entry.with_suffix(".lock")):  # a second run waits, and does not search again
-        stored = entry.read_bytes() if entry.exists() else b""
-        if stored[:_SEAL] == _seal(key, stored[_SEAL:]):
-            return pickle.loads(stored[_SEAL:])
-        with doing(_label(function)):
-            result = pickle.dumps(function(*args, **kwargs))
-        if source_digest.__wrapped__() == _SOURCE:  # else a worker may have run the edited code
-            write_whole(entry, _seal(key, result) + result)
+    if not (result := _stored(entry, key)):
+        with doing(_label(function)), FileLock(entry.with_suffix(".lock")):
+            if not (result := _stored(entry, key)):  # another process may have been at it
+                result = pickle.dumps(function(*args, **kwargs))
+                if source_digest.__wrapped__() == _SOURCE:  # else a worker may have run edited code
+                    write_whole(entry, _seal(key, result) + result)
     return pickle.loads(result)
+
+
+def _stored(entry: Path, key: str) -> bytes | None:
+    content = entry.read_bytes() if entry.exists() else b""
+    return content[_SEAL:] if content[:_SEAL] == _seal(key, content[_SEAL:]) else None
 
 
 def _seal(key: str, content: bytes) -> bytes:

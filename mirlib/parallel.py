@@ -27,7 +27,7 @@ from mirlib.progress import tracked
 S = TypeVar("S")
 T = TypeVar("T")
 POOL_SECONDS = 4.0  # about what it costs to start local workers
-FORK_SECONDS = 0.6  # less work than this is not worth forking for
+FORK_SECONDS = 0.3  # less work than this is not worth forking for
 CLUSTER_SECONDS = 15  # to reach the scheduler, and again for its first worker
 
 

@@ -6,6 +6,7 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import numpy as np
@@ -16,7 +17,7 @@ from tiny import contents, read_json, wait_until, write_notebook
 import mirlib
 from mirlib import InputError, parallel
 from mirlib.parallel import parallel_map, workers
-from mirlib.report import kernels, notebooks
+from mirlib.report import kernels, notebooks, terminal
 
 LABELLED = """
 import time
@@ -56,6 +57,15 @@ def test_progress_reaches_the_run_but_not_the_outputs(tmp_path):
     )
     assert any("Folds: 2/4" in line and line.endswith(" left") for line in lines)
     assert not any(cell.get("outputs") for cell in executed["01_slow"].cells)
+
+
+def test_a_log_names_each_long_step_once(monkeypatch, capsys):
+    now = [0.0]
+    monkeypatch.setattr(terminal, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    with terminal.watching(1) as watch:
+        for now[0], line in enumerate(["a, quick", *["a, Compiling"] * 6, "a, quick again"]):
+            watch([], [line])
+    assert capsys.readouterr().err.strip() == "00:05  a, Compiling"
 
 
 def test_progress_shows_in_jupyterlab_only_and_is_wiped():
@@ -101,8 +111,8 @@ def cluster(tmp_path_factory):
 
 
 def panel_of(seed):
-    cohort = mirlib.load_cohort("lung")
-    selector = mirlib.MOGASelector(n_runs=4, random_state=seed)
+    cohort = mirlib.load_cohort("simulated")
+    selector = mirlib.MOGASelector(n_runs=4, generations=5, random_state=seed)
     return selector.fit(cohort.expression, cohort.is_cancer, cohort.patients)
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -13,7 +14,7 @@ from typing import Any
 import nbformat
 import papermill
 import psutil
-from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_client.provisioning import LocalProvisioner
 from papermill.translators import PythonTranslator
@@ -30,6 +31,7 @@ METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
+_LAUNCH = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 logging.getLogger("papermill").addHandler(logging.NullHandler())  # failures are reported below
 
 # Takes the names just done, and a line for each notebook at work.
@@ -152,9 +154,9 @@ class _Execution:
         }
 
         class Kernel(AsyncKernelManager):
+            kernel_spec = KernelSpec(argv=_LAUNCH)  # no installed "python3" replaces this Python
+
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-                # With no folder to search, no installed "python3" can replace this interpreter.
-                self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
                 self.provisioner = _Provisioner(kernel_spec=self.kernel_spec, parent=self)
                 await super().start_kernel(**options, env=env, stdout=DEVNULL, stderr=DEVNULL)
                 execution.process = getattr(self.provisioner, "process", None)

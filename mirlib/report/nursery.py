@@ -4,7 +4,6 @@ It runs no notebook's code, so no kernel sees anything of another. Only Linux fo
 these imports; elsewhere each kernel starts from nothing.
 """
 
-import atexit
 import gc
 import json
 import os
@@ -68,7 +67,6 @@ def nursery(warm: bool) -> Iterator[None]:
 
 def serve(packages: list[str]) -> None:
     """Fork a kernel for each line of the standard input, until that closes."""
-    atexit.register(os._exit, 0)  # runs last, and saves taking the libraries apart
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     gc.disable()

@@ -13,6 +13,7 @@ from mirlib.errors import InputError
 from mirlib.inputs import keeping, run_cohort
 from mirlib.parallel import workers
 from mirlib.paths import write_whole
+from mirlib.progress import doing
 from mirlib.report.folder import RECORD, Folder, claim
 from mirlib.report.kernels import execute
 from mirlib.report.notebooks import ON_REQUEST, OVERVIEW, SLOWEST, NotebookSet, number
@@ -61,7 +62,8 @@ def _update(
         _execute(course, settings, folder.draft, record, inputs)
         refuse_changed_inputs(settings, record)
         record["command"] = command(settings, course.arguments(list(record["notebooks"])))
-        write_report(folder.draft, record)
+        with doing("Writing the pages"):
+            write_report(folder.draft, record)
         folder.publish(record)
     return True
 
