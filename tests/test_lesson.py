@@ -114,3 +114,12 @@ def test_a_table_shows_the_classes_names_and_keeps_its_columns(shell, tmp_path):
         Results(tmp_path, ["ER-", "ER+"]).table("t", table)
     assert shown.outputs[0].data["text/plain"].split()[:3] == ["mean_ER-", "ER+", "cancers"]
     assert list(pd.read_csv(tmp_path / "tables" / "t.csv")) == list(table)
+
+
+def test_the_report_says_why_a_notebook_is_left_out(command, tmp_path):
+    write_notebook(tmp_path / "in" / "13_mine.ipynb", "save('tables/13_mine.csv', 1)")
+    write_notebook(tmp_path / "in" / "14_other.ipynb", "lesson.start(globals(), fits='survival')")
+    out = tmp_path / "out"
+    assert command("run", "simulated", "--notebooks", tmp_path / "in", "--out", out)[0] == 0
+    assert [path.stem for path in out.glob("notebooks/*.ipynb")] == ["13_mine"]
+    assert "It is for survival, and this study has two" in (out / "index.html").read_text("utf-8")

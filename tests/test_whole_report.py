@@ -22,9 +22,9 @@ def report(command, tmp_path):
     def run(cohort):
         table = cohort.expression.set_axis(marked_up(f"miR-{i}" for i in range(60)), axis=1)
         table = table.assign(is_cancer=cohort.is_cancer, patient=cohort.patients)
-        table.set_axis(marked_up(table.index)).rename_axis("sample").to_csv(tmp_path / "a.csv")
+        table.set_axis(marked_up(table.index)).rename_axis("sample").to_csv(tmp_path / "log2.csv")
         light = [word for name, value in LIGHT.items() for word in ("-p", name, value)]
-        status, _, errors = command("run", tmp_path / "a.csv", "--out", tmp_path / "out", *light)
+        status, _, errors = command("run", tmp_path / "log2.csv", "--out", tmp_path / "out", *light)
         assert status == 0, errors
         return tmp_path / "out"
 
