@@ -43,8 +43,10 @@ class Prediction:
     def summary(self) -> list[str]:
         """How the samples were read, how many got a call, and why the others did not."""
         call, scales = self.calls["call"], listed(self.calls["scale"].unique())
-        words = [*self.outcome.calls[::-1], ""]
-        counts = ", ".join(f"{(call == word).sum()} {word or 'no call'}" for word in words)
+        names = zip(
+            [*self.outcome.calls[::-1], ""], [*self.outcome.names[::-1], "no call"], strict=True
+        )
+        counts = ", ".join(f"{(call == word).sum()} {name}" for word, name in names)
         declined = self.calls[call == ""].groupby("reason", sort=False).groups
         # Another column, such as another receptor's, may hold the same words.
         is_named = bool(self.outcome.known.any()) and not self.outcome.versus_normal
