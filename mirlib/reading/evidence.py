@@ -90,12 +90,12 @@ class Evidence:
     @property
     def has_expressed(self) -> bool:
         """Whether a few miRNAs are usually well detected. Otherwise all may be background."""
-        return np.count_nonzero(self.usual > EXPRESSED) >= 3
+        return int((self.usual > EXPRESSED).sum()) >= 3
 
     @property
     def has_abundant(self) -> bool:
         """Whether it holds enough of the usually abundant miRNAs for its top to mean something."""
-        return np.count_nonzero(self.usual > ABUNDANT) >= 5
+        return int((self.usual > ABUNDANT).sum()) >= 5
 
     @property
     def whole_numbers(self) -> float:
@@ -121,16 +121,17 @@ class Evidence:
 
     @property
     def centred(self) -> bool:
-        """Whether every miRNA lies around zero, so that none is more abundant than another."""
+        """Whether every miRNA lies around 0, or as a ratio around 1, and none shows abundance."""
         low, median, high = self.quartiles
-        return self.range[0] < 0 and np.nanquantile(np.abs(median), 0.9) < np.nanmedian(high - low)
+        offsets = np.abs(median - (self.range[0] >= 0))
+        return bool(np.nanquantile(offsets, 0.9) < np.nanquantile(high - low, 0.9))
 
     @property
     def piled_up(self) -> bool:
         """Whether the values end in a heap at a last cycle. A few may lie beyond it."""
         x = self.finite
         last = np.floor(np.quantile(x, 0.99))
-        return last >= 30 and np.count_nonzero(x == last) >= max(3, len(x) / 50)
+        return bool(last >= 30 and (x == last).sum() >= max(3, len(x) / 50))
 
     def sums_to(self, total: float, base: float | None = None) -> bool:
         """Whether most samples add up to `total`, as they are or as powers of `base`."""
