@@ -65,12 +65,14 @@ class Assay:
         whole, high = _are_whole(x), x.max(axis=1) > wild.HIGHEST_LOG
         ct = x.median(axis=1).between(LOWEST_CT, wild.HIGHEST_LOG) & (steps.scale == "ct")
         counts = whole & ~ct & (not steps.whole_numbers)
-        low, known = ~ct & ~counts & ~high, said | {steps.scale}
+        z = (x.min(axis=1) < 0) & ~high & ("zscore" in said)
+        low, known = ~ct & ~counts & ~high & ~z, said | {steps.scale}
         masks = {
             "ct": ct,
             "counts": counts,
             "linear": ~ct & ~counts & (high | ~(x.min(axis=1) < 0)),
             "log": low,
+            "zscore": z,
             "log10": low & ("log10" in known),
             "delta_ct": low & bool(known & QPCR),
         }
