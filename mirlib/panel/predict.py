@@ -76,8 +76,7 @@ def predict(panel: Panel, source: Any, **options: Any) -> Prediction:
     assay = (RatioAssay if panel.is_ratio else Assay).of(panel, reading)
     everyone = np.ones(len(reading.values), dtype=bool)
     said = said_of(reading.name, reading.described, reading.values.index[:4])
-    declared = reading.scale or next(iter(said & {"zscore"}), None)
-    scales = {declared: everyone} if declared else assay.possible_scales(said)
+    scales = {reading.scale: everyone} if reading.scale else assay.possible_scales(said)
     tries = [_on_scale(assay, scale, rows, reading, options) for scale, rows in scales.items()]
     found = _settled(pd.concat(tries), said).loc[reading.values.index]
     _refuse_unnormalised(assay, found, reading)
