@@ -43,7 +43,8 @@ def markers_in_range(panel: Panel, prediction: Prediction) -> Figure:
     axes[0, 0].set_yticks(range(len(calls) * named), shorten(calls.index) if named else [])
     for ax in axes[:, 0]:
         ax.tick_params(axis="y", labelsize=7)
-    figure.supxlabel("log2 level", fontsize="medium")
+    unit = "z-score" if panel.preprocessing.scale == "zscore" else "log2 level"
+    figure.supxlabel(unit, fontsize="medium")
     figure.supylabel(f"new samples ({len(calls):,}), by score", fontsize="medium")
     figure.legend(handles=_key(panel), loc="outside upper center", ncols=5, columnspacing=1)
     return figure
