@@ -17,5 +17,5 @@ from mirlib.report.terminal import watching
 if __name__ == "__main__":
     notebooks = NotebookSet.of(only=sys.argv[1:]).notebooks
     with watching(len(notebooks)) as watch, TemporaryDirectory() as inputs:
-        for name, executed in execute(notebooks, {}, 2, watch, Path(inputs)).items():
+        for name, executed in execute(notebooks, {}, 2, watch, Path(inputs)):
             write_whole(NOTEBOOKS / f"{name}.ipynb", f"{nbformat.writes(executed)}\n".encode())
