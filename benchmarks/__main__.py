@@ -10,7 +10,17 @@ from benchmarks.timing import markdown
 # Each is a module whose `measure` yields tables.
 TOPICS = [
     *("search", "leave_one_out", "wrappers", "fronts", "single", "randomisation", "pathways"),
-    *("reading", "commands", "panels", "interval_coverage", "saved_panels", "several", "artefacts"),
+    *(
+        "reading",
+        "commands",
+        "report",
+        "headline",
+        "panels",
+        "interval_coverage",
+        "saved_panels",
+        "several",
+        "artefacts",
+    ),
 ]
 
 if __name__ == "__main__":

@@ -49,3 +49,27 @@ def test_evolution_finds_a_known_front_and_evaluates_nothing_twice():
     found = evolve(toolbox, 21, 40, rng)
     assert sorted(found.objectives.tolist()) == [[0, 0, 2], [0, 1, 1], [1, 0, 1], [1, 1, 0]]
     assert len(met) == len(set(met)) == found.evaluations
+
+
+def test_ruling_children_out_by_their_size_changes_nothing():
+    def search(seed, rules_out):
+        rng = np.random.default_rng(seed)
+        gains, needed = rng.integers(-1, 4, (24, 2)), rng.integers(1, 14)
+
+        def evaluate(bits):
+            evaluated[rules_out] += len(bits)
+            return np.c_[np.maximum(needed - bits @ gains, 0), bits.sum(axis=1)]
+
+        toolbox = Toolbox()
+        toolbox.register("spawn", lambda size: rng.random((size, 24)) < 0.5)
+        toolbox.register("vary", lambda parents: breed(parents, 0.9, 0.15, rng))
+        toolbox.register("evaluate", evaluate)
+        if rules_out:
+            toolbox.register("sizes", lambda bits: bits.sum(axis=1))
+        found = evolve(toolbox, 4 + seed % 20, 15, rng)
+        return found.chromosomes.tolist(), [step.tolist() for step in found.history]
+
+    evaluated = {True: 0, False: 0}
+    for seed in range(100):
+        assert search(seed, True) == search(seed, False)
+    assert evaluated[True] < 0.9 * evaluated[False]

@@ -1,11 +1,13 @@
 """NSGA-II (Deb et al. 2002) on a DEAP toolbox, one whole generation at a time.
 
 A generation's chromosomes are the rows of a boolean matrix, and all three objectives are minimised.
-The toolbox supplies `spawn(size)`, `vary(parents)` and `evaluate(chromosomes)`.
+The toolbox supplies `spawn(size)`, `vary(parents)` and `evaluate(chromosomes)`. It may add
+`sizes(chromosomes)`, the last objective alone, if the others are losses that often reach zero.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import moocore
 import numpy as np
@@ -38,7 +40,7 @@ class Evolution:
     chromosomes: np.ndarray  # the last front
     objectives: np.ndarray  # theirs
     history: list[np.ndarray]  # each generation's objectives
-    evaluations: int  # distinct chromosomes evaluated
+    evaluations: int  # distinct chromosomes judged: evaluated, or ruled out by their size
 
 
 def evolve(
@@ -46,13 +48,14 @@ def evolve(
 ) -> Evolution:
     """Breed `size` children a generation, and keep the best `size` of parents and children."""
     seen: set[bytes] = set()
-    population, objectives = select(_newcomers(toolbox, toolbox.spawn(size), seen), size)
+    population, objectives = select(_evaluated(toolbox, _unseen(toolbox.spawn(size), seen)), size)
     history = [objectives]
     for _ in range(generations):
         # The population is sorted best first, so the lower position wins a crowded tournament.
         winners = rng.integers(len(population), size=(2, size + size % 2)).min(axis=0)
         children = toolbox.vary(_chromosomes(population)[winners])[:size]
-        population, objectives = select(_newcomers(toolbox, children, seen) + population, size)
+        newcomers = _contenders(toolbox, _unseen(children, seen), population, size)
+        population, objectives = select(newcomers + population, size)
         history.append(objectives)
     front = moocore.is_nondominated(objectives, keep_weakly=True)
     return Evolution(_chromosomes(population)[front], objectives[front], history, len(seen))
@@ -89,13 +92,39 @@ def breed(
     return children ^ (rng.random(children.shape, dtype=np.float32) < mutation)
 
 
-def _newcomers(toolbox: base.Toolbox, chromosomes: np.ndarray, seen: set[bytes]) -> list[Candidate]:
-    """The chromosomes that this run has not met yet, evaluated. Copies would only crowd it."""
+def _unseen(chromosomes: np.ndarray, seen: set[bytes]) -> list[bytes]:
+    """The chromosomes that this run has not met yet. Copies would only crowd it."""
     rows = np.ascontiguousarray(chromosomes).view(f"V{chromosomes.shape[1]}").ravel().tolist()
     fresh = [genes for genes in dict.fromkeys(rows) if genes not in seen]
     seen.update(fresh)
-    values = np.asarray(toolbox.evaluate(_matrix(fresh)), dtype=float).tolist() if fresh else []
-    return list(map(Candidate, fresh, map(Objectives, values)))
+    return fresh
+
+
+def _evaluated(toolbox: base.Toolbox, genes: list[bytes]) -> list[Candidate]:
+    values = np.asarray(toolbox.evaluate(_matrix(genes)), dtype=float).tolist() if genes else []
+    return list(map(Candidate, genes, map(Objectives, values)))
+
+
+def _contenders(
+    toolbox: base.Toolbox, children: list[bytes], parents: list[Candidate], size: int
+) -> list[Candidate]:
+    """The children, evaluated, but for those that are sure not to be among the `size` survivors.
+
+    A panel without any loss dominates every larger one. If it is in the last front that has
+    survivors, or behind it, then they are behind it, and they change no front that matters.
+    """
+    values = [parent.fitness.values for parent in parents] if hasattr(toolbox, "sizes") else []
+    if not children or not (flawless := [v[-1] for v in values if not any(v[:-1])]):
+        return _evaluated(toolbox, children)
+    small = list(compress(children, toolbox.sizes(_matrix(children)) <= max(flawless)))
+    known = _evaluated(toolbox, small)
+    objectives = np.array(values + [child.fitness.values for child in known])
+    ranks = moocore.pareto_rank(objectives)
+    last_flawless = ranks[~objectives[:, :-1].any(axis=1)].max()
+    if np.count_nonzero(ranks <= last_flawless) >= size:
+        return known
+    known += _evaluated(toolbox, [genes for genes in children if genes not in small])
+    return sorted(known, key=lambda child: children.index(child.genes))  # the order breaks ties
 
 
 def _chromosomes(candidates: list[Candidate]) -> np.ndarray:

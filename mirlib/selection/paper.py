@@ -1,6 +1,7 @@
 """Mukhopadhyay and Maulik's protocol, as published."""
 
 import numpy as np
+from deap.base import Toolbox
 
 from mirlib.features.ranking import standardised
 from mirlib.selection.fitness import Fitness, as_levels
@@ -18,6 +19,11 @@ class PaperSearch(Search):
         rows = subsample(self.y, self.subsample, rng)
         levels = as_levels(standardised(self.X)[rows])
         return Fitness(levels, self.y[rows], np.ones(len(rows)), enough=0.0)
+
+    def toolbox(self, fitness: Fitness, rng: np.random.Generator) -> Toolbox:
+        toolbox = super().toolbox(fitness, rng)
+        toolbox.register("sizes", lambda chromosomes: chromosomes[:, :-C_BITS].sum(axis=1))
+        return toolbox
 
     def spawn(self, size: int, rng: np.random.Generator) -> np.ndarray:
         return rng.integers(2, size=(size, len(self.candidates) + C_BITS), dtype=bool)
