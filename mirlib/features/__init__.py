@@ -8,6 +8,6 @@ __getattr__, __all__ = lazy(
         ".anova": "anova_table class_levels separation",
         ".differential": "differences is_paired mirna_table pairs",
         ".ranking": "snr snr_filter",
-        ".stability": "reference_table",
+        ".stability": "cannot_rank_references reference_table",
     },
 )

@@ -41,7 +41,7 @@ FEWEST = 3  # patients of each class
 PRIOR_DIFFERENCE, PRIOR_COVARIANCE = 4, 20
 OWN_STRETCH = 0.85  # how far each assay's stretch is its own, and not the platform's
 LEEWAY = 2  # on the SDs by which a sample is too far for a call: a few samples understate them
-NOISE = 0.5  # of each assay's variance, added to it
+NOISE = 1.0  # of each assay's variance, added to it
 
 
 def bridged(panel: Panel, source: Any, **options: Any) -> Panel:
@@ -62,8 +62,9 @@ def bridged(panel: Panel, source: Any, **options: Any) -> Panel:
     if len(blank := levels.index[np.isfinite(levels[markers]).sum(axis=1) < 2]):
         raise InputError(f"Fewer than two assays have a value in {listed(blank)}. Use --exclude.")
     measured = at_most(levels[markers], scale, ct_limit).to_numpy()
-    typical = medians(unloaded(measured, medians(measured)))
-    new = unloaded(measured, typical)
+    new = _likely(levels[markers].to_numpy(), measured)
+    typical = medians(new)
+    new = unloaded(new, typical)
     old, was_positive = _training(panel, assays)
     weights, moved = _blend(old, was_positive, new, y)
     if _disagree(old, was_positive, new, y):
@@ -108,6 +109,14 @@ def bridged(panel: Panel, source: Any, **options: Any) -> Panel:
             estimate_before=panel.estimate,
         ),
     )
+
+
+def _likely(levels: np.ndarray, highest: np.ndarray) -> np.ndarray:
+    """`levels` at one loading. An undetected one is put no higher than that assay's lowest."""
+    detected = np.where(np.isfinite(levels), levels, np.nan)
+    level = unloaded(detected, medians(detected))
+    lowest = np.minimum(level.min(axis=0), highest - medians((detected - level).T)[:, None])
+    return np.where(np.isneginf(levels), lowest, level)
 
 
 def _blend(

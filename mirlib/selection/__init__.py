@@ -7,9 +7,10 @@ __getattr__, __all__ = lazy(
     {
         ".fronts": "convergence front_table share_of_hypervolume true_front",
         ".markers": "marker_table stand_ins",
-        ".methods": "DEFAULT PAPER",
+        ".methods": "DEFAULT PAPER ratio_selector",
         ".overlap": "Overlap",
         ".penalised": "LassoSVM ScadSVM l1_svm",
+        ".ratio_model": "Moments",
         ".rivals": "AnovaSelector GroupLassoSelector LassoPathSelector RankSumSelector "
         "SNRSelector TTestSelector",
         ".screening": "snr_table",

@@ -20,6 +20,7 @@ from mirlib.selection.search import Run
 
 EACH_KIND = 20  # candidates: the most raised, the most lowered, and those of the best ratios
 OWN_NOISE = 3.0  # times the variance of an assay that no other explains
+BENCH_NOISE = 0.25  # half a cycle's SD, which a difference must outlast on another platform
 LEAST_NOISE = 1e-4
 SPARE = 3  # assays beyond the panel's size that the runs' votes put forward
 SHARE = 0.6  # of each class that a run sees
@@ -56,7 +57,7 @@ class Candidates:
         copies = (alike > robust.COPY**2) & (S > 0) & (_ratios(d, S) < single[:, None] / 2)
         copies &= copies.T
         own = S.diagonal() * (1 - np.where(copies, 0, alike).max(axis=1))
-        noise = OWN_NOISE * own + np.median(own) + LEAST_NOISE
+        noise = OWN_NOISE * own + np.median(own) + BENCH_NOISE
         A = S + np.diag(noise)
         change = d / np.sqrt(A.diagonal())
         place = strongest(change, len(d)).argsort()
@@ -80,7 +81,9 @@ class RatioSearch(robust.RobustSearch):
         rng = np.random.default_rng(seed)
         rows = self._draw(rng, SHARE)
         moments: Any = Moments.of(self.X[rows], self.y[rows], self.trust, self.noise)
-        found = evolve(self.toolbox(moments, rng), self.population, self.generations, rng)
+        toolbox = self.toolbox(moments, rng)
+        toolbox.register("spawn", lambda size: self.repair(self._founders(moments, size, rng), rng))
+        found = evolve(toolbox, self.population, self.generations, rng)
         losses = found.objectives[:, :2]
         best = int(np.lexsort((-found.objectives[:, 2], losses.sum(axis=1)))[0])
         score = float(ndtr(1 / np.sqrt(losses[best]).sum()))  # if scores are Gaussian
@@ -89,6 +92,18 @@ class RatioSearch(robust.RobustSearch):
             found.chromosomes, found.objectives, best, chosen, np.nan, score, found.history,
             found.evaluations, moments,
         )  # fmt: skip
+
+    def _founders(self, moments: Moments, size: int, rng: np.random.Generator) -> np.ndarray:
+        """Random panels, and the best pairs: chance seldom joins two that are useless apart."""
+        panels, worth = (
+            self.spawn(size, rng),
+            np.triu(_ratios(moments.difference, moments.pooled())),
+        )
+        pairs = np.unravel_index(strongest(worth.ravel(), size // 6), worth.shape)
+        rows = np.arange(len(pairs[0]))
+        panels[rows] = False
+        panels[rows, pairs[0]] = panels[rows, pairs[1]] = True
+        return panels
 
     def evaluate(self, fitness: Any, chromosomes: np.ndarray) -> np.ndarray:
         return fitness.objectives(chromosomes)
