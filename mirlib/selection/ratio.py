@@ -19,7 +19,7 @@ from mirlib.selection.ratio_model import Moments
 from mirlib.selection.search import Run
 
 EACH_KIND = 20  # candidates: the most raised, the most lowered, and those of the best ratios
-OWN_NOISE = 3.0  # times the variance of an assay that no other explains
+OWN_NOISE = 3.0  # times an assay's variance, as far as no other assay explains it
 BENCH_NOISE = 0.25  # half a cycle's SD, which a difference must outlast on another platform
 LEAST_NOISE = 1e-4
 SPARE = 3  # assays beyond the panel's size that the runs' votes put forward
@@ -56,8 +56,8 @@ class Candidates:
         # Two names for one molecule move together, and their ratio says less than either.
         copies = (alike > robust.COPY**2) & (S > 0) & (_ratios(d, S) < single[:, None] / 2)
         copies &= copies.T
-        own = S.diagonal() * (1 - np.where(copies, 0, alike).max(axis=1))
-        noise = OWN_NOISE * own + np.median(own) + BENCH_NOISE
+        unexplained = 1 - np.where(copies, 0, alike).max(axis=1)
+        noise = unexplained * (OWN_NOISE * S.diagonal() + np.median(S.diagonal())) + BENCH_NOISE
         A = S + np.diag(noise)
         change = d / np.sqrt(A.diagonal())
         place = strongest(change, len(d)).argsort()
