@@ -65,7 +65,7 @@ def _subject(typed: list[str], source: str | None, options: dict[str, Any]) -> d
         return {"names": names}
     origin = panels[0].origin
     context = {"own_projects": origin.tcga_projects, "versus_normal": origin.versus_normal}
-    return {"names": names, "fold_changes": panels[0].fold_changes().dropna(), **context}
+    return {"names": names, "fold_changes": panels[0].differences().dropna(), **context}
 
 
 def _save(found: "Annotation", out: Path, settings: dict[str, Any]) -> None:

@@ -159,7 +159,7 @@ def _directions(panel: Panel, cohort: Cohort, columns: dict[str, str]) -> pd.Dat
     """A change that a t-test cannot tell from zero has no direction."""
     measured_as = pd.Series(columns).reindex(panel.markers)
     new = mirna_table(cohort).reindex(measured_as).set_axis(panel.markers)
-    trained = panel.fold_changes()
+    trained = panel.differences()
     change = differences(cohort, list(columns.values())).set_axis(list(columns))
     direction = directions(change.reindex(panel.markers)).where(new["p_value"] < 0.05, "none")
     table = {
@@ -167,7 +167,7 @@ def _directions(panel: Panel, cohort: Cohort, columns: dict[str, str]) -> pd.Dat
         "training_direction": directions(trained),
         "new_direction": direction.where(measured_as.notna()),
         "agrees": agreement(direction, directions(trained)),
-        "training_log2_fold_change": np.nan if panel.preprocessing.scale == "zscore" else trained,
+        "training_log2_fold_change": panel.fold_changes(),
         "new_log2_fold_change": new["log2_fold_change"],
         "new_p_value": new["p_value"],
     }

@@ -161,9 +161,13 @@ class Panel(Part):
         levels = self.filled(self.training.levels[self.classes.index(label)])
         return pd.DataFrame(levels, columns=self.markers)
 
-    def fold_changes(self) -> pd.Series:
-        """Each marker's log2 fold change in training; NaN unless there are two classes."""
+    def differences(self) -> pd.Series:
+        """How each marker's level differs in training; NaN unless there are two classes."""
         return pd.Series(self.training.differences or np.nan, self.markers)
+
+    def fold_changes(self) -> pd.Series:
+        """The `differences` as log2 fold changes. Z-scores have none."""
+        return self.differences() * (np.nan if self.preprocessing.scale == "zscore" else 1)
 
     def formula(self) -> str:
         """A ratio panel's score, to be worked out by hand."""
