@@ -31,6 +31,7 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.13
   - seaborn-base>=0.13
+  - statsmodels>=0.14.2
   - tqdm>=4.66
   - typer>=0.15.4
   - urllib3>=2.2

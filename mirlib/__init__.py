@@ -21,6 +21,7 @@ __getattr__, __all__ = lazy(
         ".reading.load": "load_cohort",
         ".reading.simulated": "simulate",
         ".selection.moga": "MOGASelector",
+        ".selection.survival": "SurvivalSelector",
         ".svm.loo": "loo_svm",
     },
 )

@@ -20,7 +20,7 @@ from mirlib.progress import doing
 
 P = ParamSpec("P")
 T = TypeVar("T")
-LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "deap", "moocore")
+LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "deap", "moocore", "statsmodels")
 # The packages whose code the key accounts for.
 _COVERED = {"mirlib", "sklearn", *LIBRARIES, *sys.stdlib_module_names}
 _SEAL = sha256().digest_size

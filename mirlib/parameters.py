@@ -24,6 +24,7 @@ def _split_commas(value: Any) -> Any:
 
 Values = Annotated[list[str], BeforeValidator(_as_list)]  # labels may hold commas
 Names = Annotated[list[str], BeforeValidator(_split_commas)]
+Times = Annotated[list[Annotated[float, Field(gt=0)]], BeforeValidator(_split_commas)]
 Specimen = Annotated[
     Literal["serum", "plasma", "blood", "tissue", "other"],
     BeforeValidator(lambda value: str(value).strip().lower().removeprefix("whole ")),
@@ -43,6 +44,10 @@ class CohortOptions(Group):
     normal: Values | None = Field(None, description="label or labels of the normal samples")
     cancer: Values | None = Field(None, description="label or labels of the cancer samples")
     classes: Values | None = Field(None, description="classes to compare; the second is positive")
+    time: str | None = Field(None, description="column of follow-up times, to study survival")
+    event: str | None = Field(None, description="column that says whether the event happened")
+    event_is: Values | None = Field(None, description="value or values that mean the event")
+    horizons: Times | None = Field(None, description="times at which to give the AUC")
     patients: str | None = Field(None, description="column that names each sample's patient")
     batch: str | None = Field(None, description="column of batches or sites to adjust for")
     covariates: Names | None = Field(None, description="columns that a panel should add to")

@@ -37,6 +37,11 @@ CLINICAL = _with_word(
 )
 # A date that is the laboratory's, whatever else its heading says.
 LABORATORY = _with_word(r"\w*batch|plate|run|lane|flow ?cell|source site|hybridi\w+|extraction")
+# Beside survival, any other date or time may be when the follow-up began or ended.
+HANDLING = Headings(
+    r"date|datum|fecha|.*(batch|plate|run|lane|flow ?cell|chip|hybridi|extract|isolat|prep|process"
+    r"|scan|sequenc|librar|assay|pcr|array|measur|ship|order|storage|stored|freez|thaw|isch).*"
+)
 ANATOMY = _with_word(
     r"normal|tumou?r|cancer|adjacent|primary|metasta\w+|blood|serum|plasma|lung|liver|breast|colon"
     r"|rectum|kidney|prostate|stomach|uterus|ovary|cervix|pancreas|brain|skin|bladder|thyroid|bone"
@@ -51,13 +56,14 @@ _BLANK = ("", "na", "nan", "n a", "none", "null", "unknown", "not available", "n
 def sheet_signals(cohort: Cohort) -> tuple[list[Signal], list[str]]:
     """The sheet's signals with the cohort's `batch`, and a sentence for each that is of no use."""
     signals, untested, skipped = [], [], {*cohort.outcome.columns, DEPTH}
+    is_timed = cohort.outcome.kind == "survival"
     if cohort.batch is not None:
         name = str(cohort.batch.name or "batch")
         signals.append(_batches(name, _cells(cohort.batch)))
         skipped.add(name)
     for name, column in cohort.samples.drop(columns=list(skipped), errors="ignore").items():
         cells = _cells(column)
-        found = _signals(str(name), cells) if cells.nunique() > 1 else []
+        found = _signals(str(name), cells, is_timed) if cells.nunique() > 1 else []
         if found and cohort.outcome.strata[cells.notna().to_numpy()].unique().size < 2:
             untested.append(f"The sheet's “{name}” could not be tested: only one class has it.")
         else:
@@ -70,14 +76,17 @@ def _cells(column: pd.Series) -> pd.Series:
     return text.mask(column.isna() | text.map(plain, na_action="ignore").isin(_BLANK))
 
 
-def _signals(name: str, cells: pd.Series) -> list[Signal]:
+def _signals(name: str, cells: pd.Series, is_timed: bool) -> list[Signal]:
     heading, known = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name), cells.dropna()
     if heading in CLINICAL and heading not in LABORATORY:
         return []
     numbers = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").to_numpy(dtype=float)
     is_number = np.isfinite(numbers).sum() > 0.8 * len(known)
     batches = _batches(name, cells)
-    if known.map(_DATE.match).notna().mean() > 0.8:
+    is_date = known.map(_DATE.match).notna().mean() > 0.8
+    if is_timed and (is_date or heading in TIME) and heading not in HANDLING:
+        return []
+    if is_date:
         return [Signal(name, _days(cells), "time", column=True), batches]
     if heading in AMOUNT:
         return [Signal(name, numbers, column=True) if is_number else batches]

@@ -23,6 +23,7 @@ class Outcome(ABC):
     headline: ClassVar[list[str]]  # the first is the measure that the verdict rests on
     ranking: ClassVar[str] = "auc"  # the measure that `statistic` gives
     statistic_name: ClassVar[str] = "AUC"
+    most_shuffled: ClassVar[int] = 200  # samples that the permutation test takes
 
     def take(self, rows: ArrayLike) -> Self:
         return replace(self, values=self.values.iloc[rows])
@@ -46,7 +47,9 @@ class Outcome(ABC):
         """What guessing scores on the first of the `headline` measures."""
         return 0.5
 
-    def tables(self, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    def tables(
+        self, scores: pd.DataFrame, covariates: pd.DataFrame | None = None
+    ) -> dict[str, pd.DataFrame]:
         """What a first page shows beside the `estimate`, by name."""
         return {}
 

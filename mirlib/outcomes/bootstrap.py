@@ -16,9 +16,18 @@ FEWEST_DRAWS, WEIGHTS = 2000, 400_000  # a small cohort can afford more draws, a
 PATIENTS_WORTH = 0.5
 
 
+def worth_of(scores: pd.DataFrame) -> float:
+    return PATIENTS_WORTH if scores["fold"].nunique() > 1 else 1.0
+
+
+def patient_weights(scores: pd.DataFrame) -> tuple[np.ndarray, np.random.Generator]:
+    """Patients x draws of random weights, and a generator for the imaginary patients'."""
+    weights, rng = _patient_weights(scores["patient"].max() + 1, worth_of(scores))
+    return weights, deepcopy(rng)
+
+
 @lru_cache(maxsize=2)  # every measure of every method asks for the same
 def _patient_weights(n_patients: int, worth: float) -> tuple[np.ndarray, np.random.Generator]:
-    """Patients x draws of random weights with the mean `worth`, and their generator."""
     rng, n_draws = np.random.default_rng(0), max(FEWEST_DRAWS, WEIGHTS // n_patients)
     return rng.standard_gamma(worth, (n_patients, n_draws)), rng
 
@@ -36,9 +45,7 @@ def resampled_means(
     The imaginary patient has the weight `prior` at the value `worst`, and the same at 1.
     Each repeat gives draws of its own: repeats show the luck of the folds, and add no patients.
     """
-    worth = PATIENTS_WORTH if scores["fold"].nunique() > 1 else 1.0
-    weights, rng = _patient_weights(scores["patient"].max() + 1, worth)
-    draws, rng = [], deepcopy(rng)
+    (weights, rng), worth, draws = patient_weights(scores), worth_of(scores), []
     for _, group in values.groupby(level=0):
         real, cells = weights[group.index.get_level_values("patient")], group.to_numpy().T
         imaginary = rng.standard_gamma(prior * worth, (2, weights.shape[1]))

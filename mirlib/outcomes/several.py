@@ -41,7 +41,9 @@ class SeveralClasses(Classes):
         }
         return pd.DataFrame(rows).T.rename_axis("measure")
 
-    def tables(self, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    def tables(
+        self, scores: pd.DataFrame, covariates: pd.DataFrame | None = None
+    ) -> dict[str, pd.DataFrame]:
         return {"classes": self.by_class(scores), "confusion": self.confusion(scores)}
 
     def by_class(self, scores: pd.DataFrame) -> pd.DataFrame:

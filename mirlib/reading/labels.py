@@ -22,7 +22,7 @@ Codes = dict[str, int]  # a label -> the position of its class
 _FLAG = headings.Headings(r"(is |has )?(cancer|tumou?r|malignant)")
 _TISSUE = headings.Headings(r".*(tissue|source|histolog|patholog|specimen).*|sample( name)?|title")
 _OF_OTHERS = headings.Headings(r".*(family|history|prior|previous|death|follow ?up).*")
-_ANSWERS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
+ANSWERS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 _BARCODE = "TCGA barcode"
 _OR = " or "  # between the labels of one class, in its name
 
@@ -36,6 +36,9 @@ def with_classes(reading: Reading, options: CohortOptions, expected: Sequence[st
     words = [label for group in asked for label in group]
     columns = sample_columns(reading, keep=[*words, *expected])
     barcodes = None if options.labels else tcga.barcodes(reading.samples)
+    if options.time and options.event:
+        follow_up = {headings.plain(options.time), headings.plain(options.event)}
+        columns = columns.drop(columns=[c for c in columns if headings.plain(c) in follow_up])
     if options.labels:
         columns = columns[[find_column(reading.name, columns, options.labels, "--labels")]]
     if asked:
@@ -44,7 +47,21 @@ def with_classes(reading: Reading, options: CohortOptions, expected: Sequence[st
         if column := _agreed(columns, found):
             return _classified(reading, columns[column], found[column], expected)
         return _in_doubt(reading, columns[list(found)], "its columns disagree on the classes")
-    return _as_evident(reading, columns, barcodes)
+    evident = _as_evident(reading, columns, barcodes)
+    if options.time and not evident.outcome.known.any() and not _hints_at_normals(columns):
+        everyone = Classes.of(pd.Series(1, columns.index))
+        return replace(reading, outcome=everyone).noting("Every sample counts as a tumour.")
+    return evident
+
+
+def _hints_at_normals(columns: pd.DataFrame) -> bool:
+    """Whether a column says, in part, which tissue the samples are. A margin's state does not."""
+    for name, cells in columns.items():
+        labels = cells.unique().tolist()
+        on_topic = name in headings.CLASS or name in _TISSUE or any(map(meaning, labels))
+        if on_topic and name not in _OF_OTHERS and any(map(may_be_no_tumour, labels)):
+            return True
+    return False
 
 
 def _asked(options: CohortOptions) -> list[list[str]]:
@@ -146,7 +163,7 @@ def _expected(columns: pd.DataFrame, names: Sequence[str]) -> dict[str, Codes]:
             for wanted in (name, *name.split(_OR))
             for label in _matching(labels, wanted)
         }
-    if columns.shape[1] > 1 and all(name.casefold() in _ANSWERS for name in names):
+    if columns.shape[1] > 1 and all(name.casefold() in ANSWERS for name in names):
         found = {c: codes for c, codes in found.items() if c in headings.CLASS}  # not sex, 0 or 1
     return _usable(columns, found)
 
@@ -174,7 +191,7 @@ def _as_evident(reading: Reading, columns: pd.DataFrame, barcodes: pd.Series | N
 
 def _meanings(cells: pd.Series) -> Codes:
     """Those of a column's labels that mean normal (0) or cancer (1)."""
-    answers = _ANSWERS if cells.name in _FLAG else {}
+    answers = ANSWERS if cells.name in _FLAG else {}
     meant = {text: answers.get(text.casefold(), meaning(text)) for text in cells.unique().tolist()}
     return {label: int(side) for label, side in meant.items() if side is not None}
 
@@ -230,14 +247,14 @@ def _classified(
     outcome = Classes.of(classes, names, str(cells.name), calls, versus_normal)
     titles = [call.capitalize() for call in NORMAL_AND_CANCER]
     tallies = (
-        f"{title}: {_tally(cells[classes == code])}."
+        f"{title}: {tally(cells[classes == code])}."
         for code, title in enumerate(titles if tuple(names) == NORMAL_AND_CANCER else names)
     )
     reading = replace(reading, outcome=outcome, unclassed=unclassed)
     return reading.noting(f"Classes from {cells.name}. {' '.join(tallies)}")
 
 
-def _tally(cells: pd.Series, most: int = 6) -> str:
+def tally(cells: pd.Series, most: int = 6) -> str:
     """The labels and their counts, with 'tumour 1' and 'tumour 2' counted as one."""
     labels = Counter(filter(None, cells.tolist()))
     stems = Counter(map(stem, labels.elements()))
@@ -256,7 +273,7 @@ def _in_doubt(reading: Reading, columns: pd.DataFrame, cause: str) -> Reading:
 def _question(reading: Reading, columns: pd.DataFrame, cause: str) -> str:
     by_use = sorted(columns, key=lambda c: (c not in headings.CLASS, columns[c].nunique() < 2))
     found = "".join(
-        f"\n  {column}: {_tally(columns[column], 30 if column in by_use[:1] else 8)}"
+        f"\n  {column}: {tally(columns[column], 30 if column in by_use[:1] else 8)}"
         for column in by_use[:25]
     )
     return (

@@ -13,12 +13,14 @@ from pandas.api.types import is_list_like
 from mirlib.artefacts.replicates import with_replicates_joined
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
+from mirlib.outcomes.survival import Survival
 from mirlib.parameters import CohortOptions, checked
 from mirlib.progress import doing
 from mirlib.reading.cells import tidy
 from mirlib.reading.covariates import with_adjustments
 from mirlib.reading.features import with_markers
 from mirlib.reading.files import open_file
+from mirlib.reading.follow_up import check_events, with_follow_up
 from mirlib.reading.formats import geo
 from mirlib.reading.labels import with_classes
 from mirlib.reading.named import COHORTS, read_named
@@ -26,6 +28,7 @@ from mirlib.reading.patients import with_patients
 from mirlib.reading.preparing import prepared
 from mirlib.reading.reading import Reading
 from mirlib.reading.sources import Sheet, read_frame, read_path, with_sheet
+from mirlib.reading.tcga_clinical import with_clinical
 from mirlib.wording import listed
 
 Source: TypeAlias = str | os.PathLike | pd.DataFrame
@@ -48,7 +51,9 @@ def load_cohort(
         reading = reading.without(reading.unclassed)
     chosen = _options(source, sheet, options)
     cohort = prepared(reading, chosen, only_to_look=not require_labels)
-    if require_labels:
+    if require_labels and isinstance(cohort.outcome, Survival):
+        check_events(cohort, cohort.outcome)
+    elif require_labels:
         _check_classes(cohort)
     if cohort.outcome.known.all():
         cohort = with_replicates_joined(cohort)
@@ -71,7 +76,9 @@ def read_source(
         with_markers(_read(source, chosen, given), chosen.references or ()), chosen.exclude or []
     )
     reading = replace(reading, scale=chosen.scale or reading.scale)
-    return with_patients(with_classes(reading, chosen, expected), chosen)
+    if not (chosen.time or chosen.event or chosen.event_is or chosen.horizons):
+        return with_patients(with_classes(reading, chosen, expected), chosen)
+    return with_follow_up(with_patients(with_classes(reading, chosen), chosen), chosen)
 
 
 def _options(source: Source, sheet: Any, options: dict[str, Any]) -> CohortOptions:
@@ -79,7 +86,12 @@ def _options(source: Source, sheet: Any, options: dict[str, Any]) -> CohortOptio
     if not isinstance(sheet, pd.DataFrame | pd.Series):
         given["sheet"] = sheet
     given = {n: os.fspath(v) if isinstance(v, os.PathLike) else v for n, v in given.items()}
-    for name in given.keys() & {"normal", "cancer", "classes"}:  # labels may be True, 0 or an array
+    for name in given.keys() & {
+        "normal",
+        "cancer",
+        "classes",
+        "event_is",
+    }:  # labels may be True, 0 or an array
         given[name] = list(map(tidy, given[name] if is_list_like(given[name]) else [given[name]]))
     own = COHORTS[source].options if isinstance(source, str) and source in COHORTS else {}
     parameters = checked(own | given)
@@ -96,7 +108,8 @@ def _read(source: Source, options: CohortOptions, sheet: Sheet) -> Reading:
     if not isinstance(source, str | os.PathLike) or not str(source):
         raise InputError("The source must be a path, a name, a GEO accession or a DataFrame.")
     if source in COHORTS:
-        return with_sheet(read_named(str(source)), sheet, options)
+        reading = with_sheet(read_named(str(source)), sheet, options)
+        return with_clinical(reading, options) if str(source).startswith("tcga-") else reading
     path = Path(source).expanduser()
     if geo.ACCESSION.fullmatch(str(source)) and isinstance(source, str) and not path.is_file():
         accession = source.upper()

@@ -19,6 +19,7 @@ from mirlib.selection.rivals import (
     SNRSelector,
     TTestSelector,
 )
+from mirlib.selection.survival import CoxLassoPath, CoxScreen, SurvivalSelector
 from mirlib.wording import listed
 
 DEFAULT, PAPER, RATIO = "robust search", "paper's search", "ratio panel"
@@ -45,6 +46,21 @@ def rivals_for_several(n_markers: int, seed: int = 0) -> dict[str, Any]:
     }
 
 
+def rivals_for_survival(n_markers: int, seed: int = 0) -> dict[str, Any]:
+    return {
+        "Cox screen": CoxScreen(n_markers),
+        "lasso path": CoxLassoPath(n_markers),
+        "all candidates": CoxScreen(None),
+    }
+
+
+_BY_KIND: dict[str, Any] = {
+    "two classes": (MOGASelector, rivals),
+    "several classes": (MOGASelector, rivals_for_several),
+    "survival": (SurvivalSelector, rivals_for_survival),
+}
+
+
 def ratio_selector(methods: Mapping[str, Any]) -> Any:
     """The ratio protocol with the settings of the search in `methods`."""
     return clone(methods[DEFAULT]).set_params(protocol="ratio")
@@ -60,9 +76,11 @@ def methods(
     settings = {name: value for name, value in search.items() if name != "method"}
     n_classes = 2 if outcome is None else len(outcome.strata.categories)
     size = settings["max_markers"] = settings.get("max_markers") or default_size(n_classes)
-    selector = MOGASelector(**settings, random_state=seed)
-    every = {DEFAULT: selector, **(rivals if n_classes == 2 else rivals_for_several)(size, seed)}
-    offered = every | ({RATIO: ratio_selector(every)} if n_classes == 2 else {})
+    kind = "two classes" if outcome is None else outcome.kind
+    searcher, others = _BY_KIND[kind]
+    selector = searcher(**settings, random_state=seed)
+    every = {DEFAULT: selector, **others(size, seed)}
+    offered = every | ({RATIO: ratio_selector(every)} if kind == "two classes" else {})
     spellings = {_letters(name): name for name in offered} | {"search": DEFAULT}
     spellings["ratio"] = spellings.get(_letters(RATIO), "")
     adopted = spellings.get(_letters(search.get("method", DEFAULT)))

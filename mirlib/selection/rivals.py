@@ -94,8 +94,7 @@ class LassoPathSelector(RankingRival):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # it drops duplicates, and says so
             _, _, path = lars_path(design, target, method="lasso", max_iter=4 * self.n_markers + 8)
-        full = np.count_nonzero(path, axis=0) >= self.n_markers
-        return path[:, full.argmax() if full.any() else -1]
+        return first_with(path, self.n_markers)
 
 
 class AnovaSelector(RankingRival):
@@ -127,6 +126,12 @@ class GroupLassoSelector(AnovaSelector):
             if (full := np.count_nonzero(sizes, axis=0) >= min(self.n_markers, len(pull))).any():
                 return sizes[:, full.argmax()]
         return sizes[:, -1]
+
+
+def first_with(path: np.ndarray, size: int) -> np.ndarray:
+    """The first column of a lasso's path that uses `size` miRNAs, or else the last."""
+    full = np.count_nonzero(path, axis=0) >= size
+    return path[:, full.argmax() if full.any() else -1]
 
 
 def class_weights(y: np.ndarray) -> np.ndarray:

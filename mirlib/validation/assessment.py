@@ -32,6 +32,7 @@ class Evidence:
     artefacts: Artefacts
     added: AddedValue | None = None  # with covariates
     batches: pd.DataFrame | None = None  # with a batch: each one left out in turn
+    covariates: pd.DataFrame | None = None
 
     @property
     def stability(self) -> float:
@@ -40,7 +41,7 @@ class Evidence:
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tables that only some studies have, by name."""
         added = self.added and self.added.models
-        tables = self.nested.outcome.tables(self.nested.scores)
+        tables = self.nested.outcome.tables(self.nested.scores, self.covariates)
         tables |= {"added_value": added, "batches": self.batches}
         return {name: table for name, table in tables.items() if table is not None}
 
@@ -120,5 +121,7 @@ def assess(
         added = cached(added_value, selector, cohort, folds, repeats, seed)
     if cohort.batch is not None:
         batches = cached(by_batch, selector, cohort)
-    evidence = Evidence(runs[method], test, league_table(runs), artefacts, added, batches)
+    evidence = Evidence(
+        runs[method], test, league_table(runs), artefacts, added, batches, cohort.covariates
+    )
     return Assessment(cohort, method, seed, fitted, evidence, None, assay)

@@ -16,7 +16,6 @@ from mirlib.splits import patient_codes, patient_subsample
 from mirlib.validation.nested import cross_validated
 
 ALPHA = 0.05
-MOST_SAMPLES = 200
 LIGHT_FOLDS = 5
 FIRST_BATCH = 12
 
@@ -39,11 +38,13 @@ def single_run(procedure: Any) -> Any:
     return clone(procedure).set_params(**dict.fromkeys(runs, 1))
 
 
-def subsampled(cohort: Cohort, seed: int, most: int = MOST_SAMPLES) -> Cohort:
+def subsampled(cohort: Cohort, seed: int, most: int | None = None) -> Cohort:
     """`cohort`, or about `most` of its samples, with the classes as even as they can be."""
     strata, rng = cohort.outcome.strata.codes, np.random.default_rng(seed)
     patients = patient_codes(cohort.patients, len(cohort))
-    return cohort.take(patient_subsample(strata, patients, most, rng))
+    return cohort.take(
+        patient_subsample(strata, patients, most or cohort.outcome.most_shuffled, rng)
+    )
 
 
 def permutation_test(
