@@ -86,9 +86,7 @@ def test_a_falsified_number_fails_nbval(tmp_path):
     shows = ["print(0.25 * 3)", "show(pd.DataFrame({'a': [0.75]}))", "say('It is {x}.', x=0.75)"]
     imports = "import pandas as pd\nfrom mirlib.report.results import say, show"
     write_notebook(tmp_path / "01_numbers.ipynb", imports, *shows, *shows)
-    [executed] = kernels.execute(
-        notebooks.find(tmp_path), {}, 1, lambda *_: None, tmp_path
-    ).values()
+    [(_, executed)] = kernels.execute(notebooks.find(tmp_path), {}, 1, lambda *_: None, tmp_path)
     for cell in executed.cells[-3:]:
         cell.outputs = nbformat.from_dict(
             json.loads(json.dumps(cell.outputs).replace(".75", ".76"))
