@@ -35,6 +35,8 @@ ARTEFACTS = {
     "more reads, by a factor of": (planted.depth, (2, 4, 10)),
     "the same, given as rounded log2 RPM": (planted.hidden_depth, (2, 4, 10)),
     "gaps, 0.05 against": (planted.gaps, (0.1, 0.2, 0.4)),
+    "gaps under a limit that is higher by": (planted.undetected, (0.5, 1, 2)),
+    "noise in one class, in SDs": (planted.noise, (1, 1.5, 2)),
     "four plates, with a main class's share of": (planted.plates, (0.75, 0.9, 1)),
     "run dates, likewise": (planted.dates, (0.75, 0.9, 1)),
     "sites of one class each, numbering": (planted.hospitals, (6, 10, 20)),

@@ -120,6 +120,16 @@ def gaps(s, share):
     return s.loaded(s.levels.mask(s.rng.random(s.levels.shape) < shares[:, None]))
 
 
+def undetected(s, doublings):
+    limits = np.quantile(s.levels, 0.2) + doublings * s.y + s.rng.normal(0, 0.5, len(s.y))
+    return s.loaded(s.levels.mask(s.levels.lt(limits, axis=0)))
+
+
+def noise(s, error):
+    errors = s.rng.normal(0, error, s.levels.shape) * s.levels.std().to_numpy()
+    return s.loaded(s.levels + errors * s.y[:, None])
+
+
 def plates(s, share):
     plate = 2 * s.side(share) + s.rng.integers(2, size=len(s.y))
     return s.loaded(s.shifted(plate), plate=[f"P{i}" for i in plate])

@@ -1,5 +1,6 @@
 """Test a validated panel against every technical signal that its cohort shows."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import repeat
 from typing import Any
@@ -22,6 +23,7 @@ from mirlib.validation.verdict import passed
 from mirlib.wording import in_words, with_interval
 
 ONE_CLASS = 0.8  # of the outcome's variance lies between batches that "each hold one class"
+APART = 0.15  # a signal that leaves less of the outcome's variance has parted the classes
 FEW_STRETCHES = 1 / 3  # of those that a random order would have
 
 
@@ -64,6 +66,7 @@ class _Case:
         self.selector, self.cohort, self.nested = selector, cohort, nested
         self.seed, self.beats_chance, self.compare = seed, beats_chance, Comparison(cohort)
         self.scores = self.compare.mean_scores(nested.scores)
+        self.removed: dict[Callable[[Cohort], Cohort], Given] = {}
 
     def check(self, signal: Signal) -> Check:
         check, noun = self._unrelated(signal), "batches"
@@ -73,6 +76,10 @@ class _Case:
             signal, noun = replace(signal, values=stretches, kind="batch"), "stretches"
         given = self.compare.given(self.scores, [signal])
         check = _judged(check, given)
+        # Few samples leave few alike ones to compare, but levelling can still clear the panel.
+        may_be_cleared = not given.holds and signal.remove is levelled and given.left > APART
+        if may_be_cleared and self.beats_chance and self._without(levelled).untouched:
+            return check._replace(result=HOLDS, detail="It does as well on levelled samples.")
         if not given.holds and signal.kind == "batch" and self.compare.unmixed(signal) >= ONE_CLASS:
             return self._whole_batches(check, signal.values, noun)
         return check if self.beats_chance or given.tied else check._replace(result=NO_RESULT)
@@ -85,12 +92,7 @@ class _Case:
         checks = []
         for remove in dict.fromkeys(signal.remove for signal in suspects if signal.remove):
             signal = min((s for s in suspects if s.remove is remove), key=self.compare.link)
-            clean, tests = remove(self.cohort), (test for _, test in self.nested.splits)
-            scores = pd.concat(map(scored, self.nested.fitted, repeat(clean), tests))
-            after = self.compare.given(self.compare.mean_scores(scores), [])
-            # What is left must stand as a finding would, with a patient worth half.
-            plain = self.compare.given(self.scores, []).plain
-            given = replace(after, plain=plain, freedom=PATIENTS_WORTH * after.freedom)
+            given = self._without(remove)
             if not given.holds:
                 detail = f"The panel fails once {signal.name} is evened out between the samples."
                 checks.append(_judged(self._unrelated(signal), given)._replace(detail=detail))
@@ -105,6 +107,15 @@ class _Case:
             return []
         detail = "No signal does so alone, but together they do."
         return [_judged(self._unrelated(s), given)._replace(detail=detail) for s in signals]
+
+    def _without(self, remove: Callable[[Cohort], Cohort]) -> Given:
+        """What is left must stand as a finding would, with a patient worth half."""
+        if remove not in self.removed:
+            clean, tests = remove(self.cohort), (test for _, test in self.nested.splits)
+            scores = pd.concat(map(scored, self.nested.fitted, repeat(clean), tests))
+            self.removed[remove] = self.compare.given(self.compare.mean_scores(scores), [])
+        after, before = self.removed[remove], self.compare.given(self.scores, [])
+        return replace(after, plain=before.plain, freedom=PATIENTS_WORTH * after.freedom)
 
     def _unrelated(self, signal: Signal) -> Check:
         link = self.compare.link(signal)

@@ -11,7 +11,7 @@ from mirlib.cohort import Cohort
 
 BLOCK = 6  # neighbours on a continuous signal, which count as alike
 LINKED = 0.02  # the p-value under which a signal follows the outcome
-LEAST_Z = 2.33  # one-sided p = 0.01
+LEAST_Z, LEAST_UNDECIDED_Z = 2.5, 1.65  # on all samples, and on the share that is undecided
 LEAST_OVERLAP = 2.0  # as much as four pairs of alike samples that differ in class
 UNTOUCHED = 0.8  # a signal that leaves this share of the correlation does not account for it
 REMNANT = 0.4  # a roughly measured artefact can leave this share behind
@@ -29,8 +29,17 @@ class Given:
 
     @property
     def z(self) -> float:
-        """Counts only the share of the samples that the signal leaves undecided."""
-        return self.correlation * np.sqrt(self.freedom * self.left)
+        return self.correlation * np.sqrt(self.freedom)
+
+    @property
+    def needed(self) -> float:
+        """The least correlation that is beyond chance. The closer the tie, the more it takes."""
+        z = max(LEAST_Z, LEAST_UNDECIDED_Z / np.sqrt(max(self.left, 1e-12)))
+        return z / np.sqrt(max(self.freedom, 1e-12))
+
+    @property
+    def untouched(self) -> bool:
+        return self.correlation * np.sqrt(self.left) >= UNTOUCHED * self.plain > 0
 
     @property
     def tied(self) -> bool:
@@ -40,13 +49,12 @@ class Given:
     @property
     def too_weak(self) -> bool:
         """Whether the test would have failed even if the signal had taken nothing away."""
-        return self.plain * np.sqrt(self.freedom * self.left) < LEAST_Z
+        return self.plain < self.needed
 
     @property
     def holds(self) -> bool:
-        if self.correlation * np.sqrt(self.left) >= UNTOUCHED * self.plain > 0:
-            return True
-        return not self.tied and self.z >= LEAST_Z and self.correlation >= REMNANT * self.plain
+        is_clear = self.correlation >= max(self.needed, REMNANT * self.plain)
+        return self.untouched or (is_clear and not self.tied)
 
 
 class Comparison:

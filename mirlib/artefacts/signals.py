@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+from scipy.stats import beta, rankdata
 
 from mirlib.artefacts.haemolysis import (
     UNMEASURED,
@@ -15,10 +15,13 @@ from mirlib.artefacts.haemolysis import (
     without_red_cells,
 )
 from mirlib.cohort import DEPTH, Cohort
-from mirlib.features.detection import medians
+from mirlib.features.detection import fill_gaps, medians
 from mirlib.features.loading import offsets
 from mirlib.features.normalise import total_reads
+from mirlib.features.ranking import standardised
 
+FEWEST_FOR_NOISE = 30  # samples; among fewer, even real markers may be insignificant one by one
+RARE = 0.005  # of the values
 WHOLE_PROFILE = 60  # miRNAs. In fewer, the markers themselves move every summary.
 
 
@@ -94,18 +97,28 @@ def _of_whole_profile(cohort: Cohort, X: np.ndarray) -> list[Signal]:
         Signal("overall level", offsets(kept), remove=levelled),
         Signal("spread of the levels", spread, remove=levelled),
     ]
-    lowest = None
-    if (floor == X).mean() > 0.005:  # else nothing lies below detection
-        lowest = np.min(X, axis=1, where=floor < X, initial=np.fmax.reduce(X, axis=None))
+    if len(X) >= FEWEST_FOR_NOISE and not _some_mean_differs(kept, cohort.outcome.targets):
+        # Tumours scatter more than normal tissue, so this is suspect only if nothing else differs.
+        scatter = medians(abs(kept - usual - offsets(kept)[:, None]).T)
+        signals.append(Signal("noise", scatter))
+    has_floor, has_gaps = (floor == X).mean() > RARE, np.isnan(X).mean() > RARE
+    if has_floor:
         share = (floor < X).sum(axis=1) / np.maximum(np.isfinite(X).sum(axis=1), 1)
         signals.append(Signal("miRNAs detected", share))
     if (depth := _depth(cohort)) is not None:
         signals.append(Signal("depth", np.log2(np.maximum(depth, 1))))
     elif cohort.overall is not None:
         signals.append(Signal("amount of RNA", cohort.overall.to_numpy(dtype=float)))
-    elif lowest is not None:
+    if has_gaps or (has_floor and depth is None):
+        lowest = np.min(X, axis=1, where=floor < X, initial=np.fmax.reduce(X, axis=None))
         signals.append(Signal("limit of detection", lowest))
     return signals
+
+
+def _some_mean_differs(X: np.ndarray, targets: np.ndarray) -> bool:
+    """Whether any miRNA correlates with the outcome, at a Bonferroni-corrected p of 0.01."""
+    r = standardised(fill_gaps(X, medians(X))).T @ standardised(targets) / len(X)
+    return bool(beta.sf((r**2).max(), 0.5, len(X) / 2 - 1) * r.size < 0.01)
 
 
 def _depth(cohort: Cohort) -> np.ndarray | None:
