@@ -30,6 +30,7 @@ Specimen = Annotated[
     BeforeValidator(lambda value: str(value).strip().lower().removeprefix("whole ")),
 ]
 Scale = Literal["counts", "linear", "log", "log10", "ct", "delta_ct", "zscore"]
+BOTH_TARGETS = "Give specificity or sensitivity, not both: a cut-off that sets one fixes the other."
 
 
 class Group(BaseModel):
@@ -94,6 +95,14 @@ class SearchOptions(Group):
     measurable: Names | None = Field(None, description="what the intended platform can measure")
 
 
+class ThresholdOptions(Group):
+    specificity: float | None = Field(None, gt=0, lt=1, description="specificity to aim for")
+    sensitivity: float | None = Field(None, gt=0, lt=1, description="sensitivity to aim for")
+    prevalence: float | None = Field(
+        None, gt=0, lt=1, description="share of positives where the test would be used"
+    )
+
+
 class SingleOptions(Group):
     n_mirnas: int = Field(50, ge=1, description="miRNAs that the t-test keeps in each fold")
     mirnas: Names | None = Field(None, description="a fixed list, in place of the t-test's")
@@ -156,6 +165,7 @@ class Parameters(
     RunOptions,
     CohortOptions,
     SearchOptions,
+    ThresholdOptions,
     SingleOptions,
     ValidationOptions,
     BiologyOptions,
@@ -169,6 +179,8 @@ def checked(values: Mapping[str, Any]) -> Parameters:
     """`values` in their proper types. An unknown name or an unfit value is an `InputError`."""
     for name in sorted(values.keys() - Parameters.model_fields.keys()):
         raise unknown(name, Parameters.model_fields)
+    if None not in (values.get("specificity"), values.get("sensitivity")):
+        raise InputError(BOTH_TARGETS)
     try:
         return Parameters(**values)
     except ValidationError as error:

@@ -12,6 +12,7 @@ from sklearn.utils import get_tags
 
 from mirlib.cohort import Cohort
 from mirlib.features.adjustment import BatchOffsets, mixes_classes, unexplained
+from mirlib.selection.target import InnerFolds, Target, need_two_classes, untargeted
 from mirlib.splits import patient_codes
 
 
@@ -22,6 +23,8 @@ def fit_cohort(procedure: Any, cohort: Cohort, rows: Any = slice(None)) -> Any:
     them filled with its training medians. Batches are adjusted for first, by `batch_offsets_`.
     A panel's markers are chosen for what they say beyond the covariates.
     """
+    if hasattr(procedure, "inner_") and (target := Target.of(procedure)):
+        return _fit_to_target(procedure, target, cohort, np.arange(len(cohort))[rows])
     fitted, outcome = clone(procedure), cohort.outcome.take(rows)
     if not _takes_gaps(fitted) and np.isnan(cohort.expression.to_numpy()).any():
         filler = SimpleImputer(strategy="median", keep_empty_features=True)
@@ -38,6 +41,25 @@ def fit_cohort(procedure: Any, cohort: Cohort, rows: Any = slice(None)) -> Any:
         fitted.fit(X, outcome.y, **groups)
     if offsets is not None:
         fitted.batch_offsets_ = offsets
+    return fitted
+
+
+def _fit_to_target(selector: Any, target: Target, cohort: Cohort, rows: np.ndarray) -> Any:
+    """The inner folds learn their own batch offsets and covariates, as the final fit does."""
+    outcome, patients = cohort.outcome.take(rows), cohort.patients.to_numpy()[rows]
+    need_two_classes(target.measure, outcome.kind)
+    target.check(outcome.strata, patients)
+    fitted = fit_cohort(untargeted(selector), cohort, rows).set_params(**target.setting)
+    fitted.inner_ = InnerFolds.of(
+        selector,
+        target,
+        outcome.y,
+        patients,
+        lambda light, own: fit_cohort(light, cohort, rows[own]),
+    )
+    fitted.cut_off_ = fitted.inner_.cut_off(
+        lambda inner, own: inner.decision_function(levels_for(inner, cohort, rows[own]))
+    )
     return fitted
 
 

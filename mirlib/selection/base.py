@@ -21,6 +21,7 @@ from mirlib.features.ranking import spread
 from mirlib.outcomes.classes import positive_score
 from mirlib.outcomes.several import MOST_CLASSES
 from mirlib.selection.discriminant import Discriminant
+from mirlib.selection.target import InnerFolds, Target, aimed_at
 from mirlib.splits import patient_codes
 
 SMOOTH_C, SMOOTH_GAMMA = 2.0, 0.25
@@ -102,11 +103,18 @@ class PanelClassifier(ClassSelector):
     detection_ : each miRNA's training median, and whether it could be chosen.
     mean_, scale_ : standardise the markers, in the order of `panel_`, for `classifier_`.
     class_means_ : classes x markers, by which a saved panel tells which class is positive.
+    cut_off_ : taken off each score to meet a `specificity` or `sensitivity`; else 0.
     """
+
+    cut_off_ = 0.0
+    inner_: InnerFolds | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Choose the markers and fit their classifier. `groups` holds each sample's patient."""
         values, codes = self._training_data(X, y)
+        self.cut_off_, self.inner_ = 0.0, None
+        if target := Target.of(self):
+            self.inner_, self.cut_off_ = aimed_at(self, target, X, codes, groups)
         self.detection_ = Detection.learn(values, codes)
         if not self.detection_.detected.any():
             raise InputError("No miRNA is detected in half of the samples of any class.")
@@ -117,13 +125,15 @@ class PanelClassifier(ClassSelector):
         """A copy that keeps only its best `size` markers. `X` and `y` are those of `fit`."""
         smaller = copy(self)
         values, codes = smaller._training_data(X, y)
+        if self.inner_:
+            smaller.inner_, smaller.cut_off_ = self.inner_.first_markers(size, X)
         return smaller._fit_markers(values, codes, self.panel_[:size])
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """One score a sample, above zero for `classes_[1]`; with several classes, one for each."""
         Z = self._standardised(X)
         if len(self.classes_) == 2:
-            return positive_score(self.classifier_, Z)
+            return positive_score(self.classifier_, Z) - self.cut_off_
         return self.classifier_.decision_function(Z)
 
     @available_if(lambda self: len(getattr(self, "classes_", ())) > 2)

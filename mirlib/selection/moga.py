@@ -45,6 +45,8 @@ class MOGASelector(PanelClassifier):
     prefiltered : for the paper's protocol, `X` is already filtered and normalised.
     measurable : what the intended platform measures. Only those miRNAs, or their precursors or
         arms, may be chosen.
+    specificity, sensitivity : one of them moves the cut-off to where new patients get that much on
+        average, by cross-validation inside `fit`. `y` must then be True for the positive class.
 
     Attributes
     ----------
@@ -74,6 +76,8 @@ class MOGASelector(PanelClassifier):
         n_jobs: int | None = None,
         random_state: int | np.random.RandomState | np.random.Generator | None = None,
         measurable: Sequence[str] | None = None,
+        specificity: float | None = None,
+        sensitivity: float | None = None,
     ) -> None:
         self.protocol = protocol
         self.max_markers = max_markers
@@ -90,6 +94,8 @@ class MOGASelector(PanelClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.measurable = measurable
+        self.specificity = specificity
+        self.sensitivity = sensitivity
 
     @property
     def weights_(self) -> pd.Series:
@@ -97,7 +103,7 @@ class MOGASelector(PanelClassifier):
 
     @property
     def intercept_(self) -> float:
-        return float(self.classifier_.bias - self.weights_.to_numpy() @ self.mean_)
+        return float(self.classifier_.bias - self.weights_.to_numpy() @ self.mean_) - self.cut_off_
 
     def _takes_several(self) -> bool:
         return self.protocol == "robust" and self.classifier is None

@@ -80,7 +80,13 @@ class LassoSVM(Rival):
     the SVM sees a subsample of 200.
     """
 
-    def __init__(self, random_state: int | None = 0) -> None:
+    def __init__(
+        self,
+        random_state: int | None = 0,
+        specificity: float | None = None,
+        sensitivity: float | None = None,
+    ) -> None:
+        super().__init__(specificity, sensitivity)
         self.random_state = random_state
 
     def _solve(self, Z: np.ndarray, y: np.ndarray, penalty: float) -> Hyperplane:

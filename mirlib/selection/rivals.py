@@ -22,6 +22,10 @@ N_CANDIDATES = 100
 class Rival(PanelClassifier):
     """Keeps the `candidates_`, best |SNR| first. Subclasses say how to `_pick` among them."""
 
+    def __init__(self, specificity: float | None = None, sensitivity: float | None = None) -> None:
+        self.specificity = specificity
+        self.sensitivity = sensitivity
+
     def _choose(self, X: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:
         allowed = np.flatnonzero(self.detection_.detected)
         merit = snr if len(self.classes_) == 2 else between_classes
@@ -46,7 +50,10 @@ class AllCandidates(Rival):
 class RankingRival(Rival):
     """Takes the `n_markers` candidates with the largest absolute `_scores`."""
 
-    def __init__(self, n_markers: int = 5) -> None:
+    def __init__(
+        self, n_markers: int = 5, specificity: float | None = None, sensitivity: float | None = None
+    ) -> None:
+        super().__init__(specificity, sensitivity)
         self.n_markers = n_markers
 
     def _pick(self, Z: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:

@@ -5,15 +5,16 @@ docs/methods/thresholds.md gives the formula and its reasons.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from math import ceil
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
+import pandas as pd
 
 from mirlib.errors import InputError
-from mirlib.parameters import BOTH_TARGETS
+from mirlib.parameters import BOTH_TARGETS, Parameters, ThresholdOptions
 from mirlib.splits import Split, deal, patient_codes, patient_counts
 
 MEASURES = ("specificity", "sensitivity")  # those of the first class, and of the second
@@ -39,6 +40,10 @@ class Target:
                 raise InputError(f"{measure} must lie between 0 and 1, as 0.95, not {value!r}.")
             return cls(measure, float(value))
         return None
+
+    @property
+    def setting(self) -> dict[str, float]:
+        return {self.measure: self.value}
 
     @property
     def side(self) -> int:
@@ -68,6 +73,10 @@ class Target:
         if others < FEWEST_OTHERS:
             return f"The cohort is too small for {self}: that needs 3 {other} patients."
         return None
+
+    def check(self, y: Any, groups: Any, folds: int | None = None) -> None:
+        if reason := self.shortage(y, groups, folds):
+            raise InputError(reason)
 
     def cut_off(self, scores: np.ndarray, patients: np.ndarray) -> float:
         """From one class's held-out scores. The k-th of n lies above k / (n + 1) of new ones."""
@@ -102,18 +111,18 @@ class InnerFolds:
         fit: Callable[[Any, np.ndarray], Any],
     ) -> Self:
         """`fit` fits a copy of the selector that it is given on some rows."""
-        patients, light = patient_codes(groups, len(y)), untargeted(selector)
-        if hasattr(light, "n_runs"):
-            light.set_params(n_runs=min(light.n_runs, INNER_RUNS), n_jobs=1)
+        patients, light = patient_codes(groups, len(y)), light_copy(selector)
         part = deal(y, patients, INNER_FOLDS, np.random.default_rng(0))
         numbers = np.unique(part[y == target.side])
         splits = [(np.flatnonzero(part != k), np.flatnonzero(part == k)) for k in numbers]
         return cls(target, y, patients, splits, [fit(light, train) for train, _ in splits])
 
-    def first_markers(self, size: int, X: Any) -> Self:
-        pairs = zip(self.fitted, self.splits, strict=True)
-        fitted = [f.first_markers(size, X.iloc[train], self.y[train]) for f, (train, _) in pairs]
-        return replace(self, fitted=fitted)
+    def first_markers(self, size: int, X: Any) -> tuple[Self, float]:
+        """These folds with only their best `size` markers, and the cut-off that then holds."""
+        table, pairs = pd.DataFrame(X), zip(self.fitted, self.splits, strict=True)
+        fitted = [f.first_markers(size, table.iloc[rows], self.y[rows]) for f, (rows, _) in pairs]
+        smaller = replace(self, fitted=fitted)
+        return smaller, smaller.cut_off(partial(_scores, table))
 
     def cut_off(self, score: Scorer) -> float:
         tests = [test[self.y[test] == self.target.side] for _, test in self.splits]
@@ -121,15 +130,57 @@ class InnerFolds:
         return self.target.cut_off(scores, self.patients[np.concatenate(tests)])
 
 
+def aimed_at(
+    selector: Any, target: Target, X: Any, y: np.ndarray, groups: Any
+) -> tuple[InnerFolds, float]:
+    """The inner folds and the cut-off of a selector that is being fitted on `X`."""
+    labels = selector.classes_.tolist()
+    need_two_classes(target.measure, "two classes" if len(labels) == 2 else "several classes")
+    if labels not in ([0, 1], [-1, 1]):
+        raise InputError(
+            f"A {target.measure} needs to know which of {labels[0]!r} and {labels[1]!r} is "
+            "positive. Give y as True for the positive class, and False for the other."
+        )
+    target.check(pd.Categorical.from_codes(y.astype(int), ["negative", "positive"]), groups)
+    table = pd.DataFrame(X)
+
+    def fit(light: Any, rows: np.ndarray) -> Any:
+        patients = patient_codes(groups, len(y))[rows]
+        return untargeted(light).fit(table.iloc[rows], y[rows], patients)
+
+    inner = InnerFolds.of(selector, target, y, groups, fit)
+    return inner, inner.cut_off(partial(_scores, table))
+
+
+def _scores(table: pd.DataFrame, fitted: Any, rows: np.ndarray) -> np.ndarray:
+    return fitted.decision_function(table.iloc[rows])
+
+
 def untargeted(procedure: Any) -> Any:
     """An unfitted copy of `procedure` that keeps the usual cut-off."""
+    from sklearn.base import clone  # slow to import, and a run's first checks need none
+
     names = [name for name in procedure.get_params() if name.rpartition("__")[2] in MEASURES]
     return clone(procedure).set_params(**dict.fromkeys(names))
 
 
-def refuse_unfit(target: Target, strata: Any, groups: Any, folds: int | None = None) -> None:
-    """Raise unless `target` can be set on these samples. `strata` is a mask or named classes."""
-    if len(getattr(strata, "categories", np.unique(strata))) != 2:
-        raise InputError(f"A {target.measure} can be asked for only with two classes.")
-    if reason := target.shortage(strata, groups, folds):
-        raise InputError(reason)
+def light_copy(selector: Any) -> Any:
+    """An `untargeted` copy with few runs, whose scores spread as the whole search's do."""
+    light = untargeted(selector)
+    if hasattr(light, "n_runs"):
+        light.set_params(n_runs=min(light.n_runs, INNER_RUNS), n_jobs=1)
+    return light
+
+
+def need_two_classes(parameter: str, kind: str) -> None:
+    if kind != "two classes":
+        raise InputError(f"{parameter} applies to two classes only, and this outcome is {kind}.")
+
+
+def refuse_unmet(parameters: Parameters, cohort: Any) -> None:
+    """Raise if a report on `cohort` could not honour these parameters."""
+    for name in ThresholdOptions.model_fields:
+        if getattr(parameters, name) is not None:
+            need_two_classes(name, cohort.outcome.kind)
+    if target := Target.of(parameters):
+        target.check(cohort.outcome.strata, cohort.patients, parameters.folds)

@@ -25,7 +25,7 @@ class RatioPanel:
 
     @property
     def beats_guessing(self) -> bool:
-        nested = self.nested
+        nested = self.nested and self.nested.balanced
         return nested is not None and bool(
             nested.estimate.at["balanced_accuracy", "low"] > nested.outcome.chance
         )

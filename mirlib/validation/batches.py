@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mirlib.cohort import Cohort
+from mirlib.selection.target import Target
 from mirlib.splits import patient_counts
 from mirlib.validation.nested import nested_validation
 from mirlib.validation.permutation import single_run
@@ -23,12 +24,17 @@ def by_batch(procedure: Any, cohort: Cohort) -> pd.DataFrame:
     """
     assert cohort.batch is not None
     outcome, patients, splits = cohort.outcome, cohort.patients, {}
+    target = Target.of(procedure)
     for name in cohort.batch.unique():
         test = (cohort.batch == name).to_numpy()
         train = ~patients.isin(patients[test]).to_numpy()
-        if min(patient_counts(outcome.strata[train], patients[train]).values()) >= FEWEST_TO_TRAIN:
+        left = outcome.strata[train], patients[train]
+        fewest = min(patient_counts(*left).values())
+        if fewest >= FEWEST_TO_TRAIN and not (target and target.shortage(*left)):
             splits[name] = train, test
-    light = single_run(procedure) if len(splits) > MOST_FULL_SEARCHES else procedure
+    light = procedure
+    if len(splits) > MOST_FULL_SEARCHES:
+        light = single_run(procedure).set_params(**(target.setting if target else {}))
     scores = nested_validation(light, cohort, list(splits.values())).scores if splits else None
     rows = {
         name: outcome.point_estimates(scores[scores["fold"] == fold])  # type: ignore[index]

@@ -1,7 +1,8 @@
 """Nested cross-validation: the whole procedure, filter and search included, runs in every fold."""
 
 import warnings
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from numbers import Integral
 from typing import Any
@@ -15,6 +16,7 @@ from mirlib.errors import InputError
 from mirlib.outcomes.base import Outcome
 from mirlib.parallel import parallel_map
 from mirlib.procedure import fit_cohort, markers_of, scored
+from mirlib.selection.target import Target
 from mirlib.splits import Split, outer_folds, own_folds
 
 
@@ -32,6 +34,25 @@ class Nested:
     def estimate(self) -> pd.DataFrame:
         """A row for each measure, with its `estimate` and the `low` and `high` of its interval."""
         return self.outcome.estimate(self.scores)
+
+    @property
+    def target(self) -> Target | None:
+        """The specificity or sensitivity that each fold's cut-off was set for."""
+        return Target.of(self.fitted[0]) if hasattr(self.fitted[0], "inner_") else None
+
+    @property
+    def balanced(self) -> "Nested":
+        """The same at the usual cut-off. Whether anything was found must not hang on a target."""
+        return self._unshifted if self.target else self
+
+    @cached_property
+    def _unshifted(self) -> "Nested":
+        shifts = np.repeat([f.cut_off_ for f in self.fitted], [len(t) for _, t in self.splits])
+        fitted = [copy(f).set_params(specificity=None, sensitivity=None) for f in self.fitted]
+        for each in fitted:
+            each.cut_off_, each.inner_ = 0.0, None
+        scores = self.scores.assign(score=self.scores["score"].to_numpy() + shifts)
+        return replace(self, scores=scores, fitted=fitted)
 
     @cached_property
     def panels(self) -> list[list[str]]:
@@ -74,6 +95,9 @@ def nested_validation(
 def cross_validated(selector: Any, cohort: Cohort, folds: Any, repeats: int, seed: int) -> Nested:
     """`nested_validation` that takes the cohort's patients as they are."""
     rounds = _rounds(cohort, folds, repeats, seed)
+    target = Target.of(selector) if cohort.outcome.kind == "two classes" else None
+    if target and isinstance(folds, int):
+        target.check(cohort.outcome.strata, cohort.patients, folds)
     places = [(r, f) for r, splits in enumerate(rounds) for f in range(len(splits))]
     splits = [rounds[repeat][fold] for repeat, fold in places]
     work = partial(_fit_fold, selector, cohort)

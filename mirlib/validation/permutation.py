@@ -6,12 +6,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from mirlib.artefacts.replicates import with_replicates_joined
 from mirlib.cohort import Cohort
 from mirlib.features.adjustment import mixes_classes
 from mirlib.parallel import parallel_map
+from mirlib.selection.target import untargeted
 from mirlib.splits import patient_codes, patient_subsample
 from mirlib.validation.nested import cross_validated
 
@@ -33,9 +33,9 @@ class PermutationTest:
 
 
 def single_run(procedure: Any) -> Any:
-    """A copy of `procedure` that searches once, where it would search `n_runs` times."""
+    """A copy of `procedure` that searches once, and not `n_runs` times, and has no target."""
     runs = [name for name in procedure.get_params() if name.rpartition("__")[2] == "n_runs"]
-    return clone(procedure).set_params(**dict.fromkeys(runs, 1))
+    return untargeted(procedure).set_params(**dict.fromkeys(runs, 1))
 
 
 def subsampled(cohort: Cohort, seed: int, most: int | None = None) -> Cohort:
