@@ -31,7 +31,7 @@ from mirlib.panel.model import Panel
 from mirlib.panel.predict import predict
 from mirlib.procedure import fit_cohort
 from mirlib.reading.simulated import planted_markers, simulate
-from mirlib.selection.methods import methods, rivals
+from mirlib.selection.methods import methods, rivals_for_two
 from mirlib.selection.rivals import SNRSelector
 from mirlib.splits import outer_folds
 from mirlib.validation.nested import nested_validation
@@ -116,7 +116,7 @@ def test_a_panel_speaks_of_its_own_classes(cohort):
     assert "15 Negative and 20 Positive samples" in repr(named)
 
 
-@pytest.mark.parametrize("name", rivals(3))
+@pytest.mark.parametrize("name", rivals_for_two(3))
 def test_any_rival_can_be_adopted_and_saved(cohort, name, tmp_path):
     first, selector = next(iter(methods({"method": name.upper().replace(" ", "_")}).items()))
     fitted = fit_cohort(selector, cohort)

@@ -64,17 +64,64 @@ class Ratio(Part):
         return [self.weights]
 
 
-Model = Annotated[Svm | Linear | Ratio | Discriminant, Field(discriminator="kind")]
+class Forest(Part):
+    """score = 2 * the mean of the trees' shares of the positive class - 1"""
+
+    kind: Literal["forest"] = "forest"
+    size: int
+    # Each node: a marker, its cut, the nodes for z <= cut and above it (-1 in a leaf), the share.
+    trees: Annotated[list[list[tuple[int, float, int, int, float]]], Field(min_length=1)]
+
+    def score(self, z: np.ndarray) -> np.ndarray:
+        z, total = z.clip(-1e6, 1e6).astype(np.float32), np.zeros(len(z))  # as scikit-learn does
+        for marker, cut, low, high, share in (
+            map(np.array, zip(*t, strict=True)) for t in self.trees
+        ):
+            node = np.zeros(len(z), dtype=int)
+            while len(rows := np.flatnonzero(low[node] >= 0)):
+                at = node[rows]
+                node[rows] = np.where(z[rows, marker[at]] <= cut[at], low[at], high[at])
+            total += share[node]
+        return 2 * total / len(self.trees) - 1
+
+    def marker_rows(self) -> list[list[float]]:
+        for tree in self.trees:
+            forks = [(i, m, ends) for i, (m, _, *ends, _) in enumerate(tree) if ends[0] >= 0]
+            sound = (0 <= m < self.size and i < min(e) <= max(e) < len(tree) for i, m, e in forks)
+            if not tree or not all(sound):
+                raise ValueError("a tree's nodes must name markers, and lead to later nodes")
+        return [[0.0] * min(self.size, 10**6)]
 
 
-def model_of(selector: Any, sign: float) -> Svm | Linear | Ratio:
+Model = Annotated[Svm | Linear | Forest | Ratio | Discriminant, Field(discriminator="kind")]
+
+
+def model_of(selector: Any, sign: float) -> Svm | Linear | Forest | Ratio:
     """A fitted selector's classifier, with its scores multiplied by `sign`."""
+    from mirlib.selection.unfiltered import BestSingle, Hyperplane, RandomForest  # slow to import
+
     fitted: Any = getattr(selector, "classifier_", None)
     if is_ratio(selector) and fitted is not None:
         weights = (sign * selector.weights_).tolist()
         return Ratio(intercept=sign * selector.intercept_, weights=weights)
     if getattr(selector, "protocol", None) == "paper":
         fitted = None  # it standardises each sample on miRNAs outside the panel
+    if isinstance(selector, RandomForest):
+        trees = [tree.tree_ for tree in fitted.estimators_]
+        nodes = [
+            zip(
+                t.feature,
+                t.threshold,
+                t.children_left,
+                t.children_right,
+                t.value[:, 0, int(sign > 0)],
+                strict=True,
+            )
+            for t in trees
+        ]
+        return Forest(size=fitted.n_features_in_, trees=list(map(list, nodes)))
+    if isinstance(selector, BestSingle):
+        fitted = Hyperplane(fitted.coef_[0], fitted.intercept_[0])
     if hasattr(fitted, "bias"):
         return Linear(intercept=sign * fitted.bias, coefficients=(sign * fitted.weights).tolist())
     if getattr(fitted, "kernel", None) != "rbf" or not hasattr(fitted, "support_vectors_"):

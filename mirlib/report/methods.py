@@ -106,6 +106,8 @@ def _limits(fitted: Any) -> str:
 
 
 def _model(model: Any) -> str:
+    if hasattr(model, "estimators_"):
+        return f"a random forest of {len(model.estimators_)} trees"
     if not hasattr(model, "gamma"):
         return getattr(model, "name", "a linear model")
     weights = ", balanced class weights" if model.class_weight else ""

@@ -18,7 +18,7 @@ from mirlib.splits import patient_counts
 from mirlib.validation.assessment import Assessment, Evidence
 from mirlib.validation.batches import batches_verdict
 from mirlib.validation.stability import POOR
-from mirlib.validation.verdict import better_rivals, rivals_verdict
+from mirlib.validation.verdict import better_rivals, rivals_verdict, size_verdict
 from mirlib.wording import in_words, listed, with_interval
 
 FORMAT = 1
@@ -132,7 +132,7 @@ def _adjustment_lines(evidence: Evidence) -> list[Prose]:
 
 def _rival_line(evidence: Evidence, found: bool) -> Prose:
     doubt = "" if found else " With nothing found, this order means little."
-    verdict = rivals_verdict(evidence.league)
+    verdict = f"{rivals_verdict(evidence.league)} {size_verdict(evidence.league) * found}".strip()
     return fill("**Against other methods:** {verdict}{doubt}", verdict=verdict, doubt=doubt)
 
 

@@ -11,8 +11,9 @@ __getattr__, __all__ = lazy(
         ".overlap": "Overlap",
         ".penalised": "LassoSVM ScadSVM l1_svm",
         ".ratio_model": "Moments",
-        ".rivals": "AnovaSelector GroupLassoSelector LassoPathSelector RankSumSelector "
+        ".rivals": "AnovaSelector GroupLassoSelector LassoPathSelector RankSumSelector Rival "
         "SNRSelector TTestSelector",
         ".screening": "snr_table",
+        ".unfiltered": "BestSingle ElasticNetLogistic RandomForest",
     },
 )

@@ -20,13 +20,14 @@ from mirlib.selection.rivals import (
     TTestSelector,
 )
 from mirlib.selection.survival import CoxLassoPath, CoxScreen, SurvivalSelector
+from mirlib.selection.unfiltered import BestSingle, ElasticNetLogistic, RandomForest
 from mirlib.wording import listed
 
 DEFAULT, PAPER, RATIO = "robust search", "paper's search", "ratio panel"
 
 
 def rivals(n_markers: int, seed: int = 0) -> dict[str, Any]:
-    """Every rival, unfitted. The first four choose `n_markers`; the others set their own size."""
+    """The rivals that share a filter. Four choose `n_markers`; the others set their own size."""
     return {
         "SNR": SNRSelector(n_markers),
         "t-test": TTestSelector(n_markers),
@@ -35,6 +36,15 @@ def rivals(n_markers: int, seed: int = 0) -> dict[str, Any]:
         "LASSO SVM": LassoSVM(seed),
         "SCAD SVM": ScadSVM(seed),
         "all candidates": AllCandidates(),
+    }
+
+
+def rivals_for_two(n_markers: int, seed: int = 0) -> dict[str, Any]:
+    """The second paper's `rivals`, and those that no filter limits."""
+    return rivals(n_markers, seed) | {
+        "best single miRNA": BestSingle(),
+        "elastic net": ElasticNetLogistic(seed),
+        "random forest": RandomForest(seed),
     }
 
 
@@ -55,7 +65,7 @@ def rivals_for_survival(n_markers: int, seed: int = 0) -> dict[str, Any]:
 
 
 _BY_KIND: dict[str, Any] = {
-    "two classes": (MOGASelector, rivals),
+    "two classes": (MOGASelector, rivals_for_two),
     "several classes": (MOGASelector, rivals_for_several),
     "survival": (SurvivalSelector, rivals_for_survival),
 }

@@ -51,16 +51,16 @@ def randomisation_table(tests: dict[str, Randomisation]) -> pd.DataFrame:
 def league_table(runs: dict[str, Nested]) -> pd.DataFrame:
     """A row for each selector: mean size, nested estimates, and its `advantage` over the first."""
     first = next(iter(runs.values()))
-    advantage = first.outcome.advantage
-    rows = {
-        name: {"markers": np.mean([len(panel) for panel in run.panels])}
-        | _flat(run.estimate, [first.outcome.headline[0], *{"auc"} & {*first.outcome.headline}])
-        | _flat(pd.DataFrame({"advantage": advantage(run.scores, first.scores)}).T, ["advantage"])
-        for name, run in runs.items()
-    }
-    table = _by_selector(rows)
-    table.loc[table.index[0], ["advantage", "advantage_low", "advantage_high"]] = np.nan
-    return table
+    outcome, leads = first.outcome, {"advantage": first.outcome.advantage}
+    if "auc" in outcome.headline:
+        leads["auc_advantage"] = outcome.gain
+    rows = {}
+    for name, run in runs.items():
+        rows[name] = {"markers": np.mean([len(panel) for panel in run.panels])}
+        rows[name] |= _flat(run.estimate, [outcome.headline[0], *{"auc"} & {*outcome.headline}])
+        found = {lead: measure(run.scores, first.scores) for lead, measure in leads.items()}
+        rows[name] |= _flat(pd.DataFrame(found).T * (np.nan if run is first else 1), list(leads))
+    return _by_selector(rows)
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:

@@ -4,7 +4,9 @@ import pandas as pd
 
 from mirlib.validation.nested import Nested
 from mirlib.validation.permutation import PermutationTest
-from mirlib.wording import in_words, rounded
+from mirlib.wording import in_words, joined, rounded
+
+WORTH_SAYING = 0.02  # of AUC
 
 
 def passed(nested: Nested, test: PermutationTest) -> list[bool]:
@@ -48,6 +50,23 @@ def rivals_verdict(league: pd.DataFrame) -> str:
     who = "A rival" if len(ahead) == 1 else "Rivals"
     doubt = f"The lead is beyond chance for: {clear}." if clear else "Chance could explain the gap."
     return f"{who} scored above {whose} {own:.3f}: {_listed(ahead)}. {doubt}"
+
+
+def size_verdict(league: pd.DataFrame) -> str:
+    """Whether a rival with at least twice the markers is ahead; empty if none is."""
+    if "auc_advantage" not in league:
+        return ""
+    own, larger = league.iloc[0], league[league["markers"] >= 2 * league["markers"].iloc[0]]
+    clear = larger[(larger["advantage_low"] > 0) | (larger["auc_advantage_low"] > 0)]
+    ahead = larger[larger["auc_advantage"] >= WORTH_SAYING] if clear.empty else clear
+    if ahead.empty:
+        return ""
+    aucs = joined(
+        f"{row['auc']:.3f} for {name} ({row['markers']:,.0f} miRNAs)"
+        for name, row in ahead.nlargest(3, "auc").iterrows()
+    )
+    how = "may do better, though chance could explain it" if clear.empty else "does clearly better"
+    return f"A larger panel {how}: the AUC is {aucs}, against {own['auc']:.3f}."
 
 
 def _listed(rows: pd.DataFrame) -> str:
