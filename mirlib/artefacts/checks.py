@@ -37,7 +37,7 @@ def check_artefacts(
     """
     (shown, unseen), (recorded, unusable) = data_signals(cohort), sheet_signals(cohort)
     beats_chance = all(passed(nested, test))
-    case = _Case(selector, cohort, nested, seed, beats_chance)
+    case = _Case(selector, cohort, nested.balanced, seed, beats_chance)
     signals = [*recorded, *shown]
     checks = [case.check(signal) for signal in signals]
     if beats_chance and not Artefacts(tuple(checks)).failed:

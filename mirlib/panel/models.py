@@ -101,6 +101,7 @@ def model_of(selector: Any, sign: float) -> Svm | Linear | Forest | Ratio:
     from mirlib.selection.unfiltered import BestSingle, Hyperplane, RandomForest  # slow to import
 
     fitted: Any = getattr(selector, "classifier_", None)
+    cut_off = selector.cut_off_
     if is_ratio(selector) and fitted is not None:
         weights = (sign * selector.weights_).tolist()
         return Ratio(intercept=sign * selector.intercept_, weights=weights)
@@ -123,7 +124,8 @@ def model_of(selector: Any, sign: float) -> Svm | Linear | Forest | Ratio:
     if isinstance(selector, BestSingle):
         fitted = Hyperplane(fitted.coef_[0], fitted.intercept_[0])
     if hasattr(fitted, "bias"):
-        return Linear(intercept=sign * fitted.bias, coefficients=(sign * fitted.weights).tolist())
+        weights = (sign * fitted.weights).tolist()
+        return Linear(intercept=sign * (fitted.bias - cut_off), coefficients=weights)
     if getattr(fitted, "kernel", None) != "rbf" or not hasattr(fitted, "support_vectors_"):
         raise InputError(
             "Only a fitted rival, a ratio panel, or the default protocol and SVM, can be saved."
@@ -135,7 +137,7 @@ def model_of(selector: Any, sign: float) -> Svm | Linear | Forest | Ratio:
     return Svm(
         C=fitted.C,
         gamma=gamma,
-        intercept=sign * fitted.intercept_[0],
+        intercept=sign * (fitted.intercept_[0] - cut_off),
         coefficients=(sign * fitted.dual_coef_[0, order]).tolist(),
         support_vectors=fitted.support_vectors_[order].tolist(),
     )
