@@ -114,7 +114,7 @@ def _forked_results(tasks: deque[partial[T]], n_jobs: int | None) -> Generator[T
 
 
 def _inherit(parent: int, tasks: list[partial[Any]]) -> None:
-    os.nice(5)  # notebooks that cannot spread their work go first
+    os.nice(2)  # notebooks that cannot spread their work go first
     gc.freeze()  # collecting would copy every inherited page
     sys.stdout = sys.stderr = io.StringIO()  # the kernel's streams need its threads
     _inherited[:] = tasks
