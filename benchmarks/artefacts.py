@@ -4,8 +4,6 @@ The selector is the lasso path, which is cheap. mlconfound's full confounder tes
 held-out scores and the same signals, and must reject for each signal that follows the class.
 """
 
-import contextlib
-import io
 import warnings
 
 import numpy as np
@@ -73,32 +71,35 @@ def verdicts(cohort, seed=0, declared=False):
 
 
 def survives_mlconfound(cohort, nested):
-    from mlconfound.stats import full_confound_test
-
     compare, y = Comparison(cohort), cohort.outcome.y.astype(int)
     scores = compare.mean_scores(nested.scores)[:, 0]
     signals = [*sheet_signals(cohort)[0], *data_signals(cohort)[0]]
-    for signal in sorted((s for s in signals if compare.link(s) <= LINKED), key=compare.link):
-        values = pd.Series(signal.values).fillna(np.nanmedian(signal.values)).to_numpy()
-        with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
-            warnings.simplefilter("ignore")  # its logistic fits warn of every separation
-            test = full_confound_test(
-                *(y, scores, values),
-                **{"cat_y": True, "cat_c": signal.kind == "batch", "num_perms": 40},
-                **{"random_state": 0, "progress": False, "n_jobs": 1},
-            )
-        if not test.p <= 0.05:
-            return False
-    return True
+    linked = sorted((s for s in signals if compare.link(s) <= LINKED), key=compare.link)
+    return all(mlconfound_p(y, scores, signal) <= 0.05 for signal in linked)
+
+
+def mlconfound_p(y, scores, signal):
+    from mlconfound.stats import full_confound_test
+
+    values = np.nan_to_num(signal.values, nan=np.nanmedian(signal.values))
+    settings = {"cat_y": True, "cat_c": signal.kind == "batch", "num_perms": 40, "mcmc_steps": 20}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # its logistic fits warn of every separation
+        try:
+            return full_confound_test(
+                y, scores, values, **settings, random_state=0, progress=False, n_jobs=1
+            ).p
+        except (ValueError, np.linalg.LinAlgError):  # a signal that parts the classes fully
+            return 1.0
 
 
 def rates(kinds, markers=False):
     rows = []
-    for kind, (name, (plant, strengths)) in enumerate(kinds.items()):
+    for name, (plant, strengths) in kinds.items():
         results = []
         for step, strength in enumerate(strengths):
             for i in range(STUDIES):
-                study = planted.study(SOURCES[i % 3], SIZES[i % 4], [kind, step, i])
+                study = planted.study(SOURCES[i % 3], SIZES[i % 4], [*name.encode(), step, i])
                 cohort = plant(study.with_markers() if markers else study, strength)
                 results.append({"step": step, **verdicts(cohort, i)})
         table = pd.DataFrame(results).set_index("step")
