@@ -10,7 +10,7 @@ from scipy import stats
 from sklearn.naive_bayes import GaussianNB
 
 from benchmarks import planted
-from mirlib import Panel, load_cohort, quality, workers
+from mirlib import Panel, SurvivalSelector, load_cohort, quality, workers
 from mirlib.artefacts import batches
 from mirlib.artefacts.checks import check_artefacts
 from mirlib.artefacts.columns import sheet_signals
@@ -141,6 +141,25 @@ def test_the_named_batch_counts_whatever_its_heading():
     cohort = simulate(20, 20, 30)
     shelf = pd.Series([*"A" * 20, *"B" * 20], cohort.expression.index, name="shelf")
     assert checked(replace(cohort, batch=shelf)).explained_by == ["shelf"]
+
+
+def test_batches_that_are_adjusted_for_may_differ_in_their_amount_of_rna():
+    cohort, plate = simulate(30, 30, 80, 1, effect=3), np.arange(60) % 4
+    cohort = cohort.with_levels(cohort.expression.add(5.0 * plate, axis=0))
+    cohort = replace(cohort, batch=pd.Series(plate, cohort.expression.index, name="plate"))
+    assert not checked(cohort, SNRSelector(1)).explained_by
+
+
+@pytest.mark.parametrize("n_sites", [2, 60])
+def test_sites_that_differ_in_survival_and_in_their_levels_are_no_prognosis(n_sites):
+    rng, site = np.random.default_rng(0), np.arange(120) % n_sites
+    levels = simulate(60, 60, 20, 0).expression
+    levels = levels + 3 * np.outer(site % 2, rng.normal(size=20))
+    time = rng.uniform(1, 1.2, 120) * np.where(site % 2, 100, 1000) * (1 + site / 10)
+    sheet = pd.DataFrame({"days": time, "dead": 1, "site": site}, levels.index)
+    cohort = load_cohort(levels, sheet, scale="log", time="days", event="dead")
+    # Sixty sites that all show the same link are evidence for it.
+    assert checked(cohort, SurvivalSelector(2)).explained_by == (["site"] if n_sites == 2 else [])
 
 
 DAYS = pd.date_range("2020-01-01", periods=40)

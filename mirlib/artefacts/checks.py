@@ -112,6 +112,10 @@ class _Case:
         """What is left must stand as a finding would, with a patient worth half."""
         if remove not in self.removed:
             clean, tests = remove(self.cohort), (test for _, test in self.nested.splits)
+            if hasattr(self.nested.fitted[0], "batch_offsets_"):  # the folds remove these, once
+                taken = self.cohort.expression - clean.expression
+                means = taken.groupby(self.cohort.batch).transform("mean")
+                clean = clean.with_levels(clean.expression + means)
             scores = pd.concat(map(scored, self.nested.fitted, repeat(clean), tests))
             self.removed[remove] = self.compare.given(self.compare.mean_scores(scores), [])
         after, before = self.removed[remove], self.compare.given(self.scores, [])

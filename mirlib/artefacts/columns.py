@@ -90,12 +90,10 @@ def _signals(name: str, cells: pd.Series, is_timed: bool) -> list[Signal]:
         return [Signal(name, _days(cells), "time", column=True), batches]
     if heading in AMOUNT:
         return [Signal(name, numbers, column=True) if is_number else batches]
-    is_duration = heading in _BARE_TIME and is_number and np.nanmin(numbers) < 1900
-    if heading in TIME and not is_duration:
+    if heading in TIME and heading not in _DURATION:
         return [Signal(name, numbers, "time", column=True), batches] if is_number else [batches]
     if heading in BATCH or known.map(plain).map(_NUMBERED.fullmatch).notna().all():
-        is_place = "site" in plain(heading).split() and heading not in LABORATORY
-        if is_place and known.map(_is_anatomy).mean() > 0.5:
+        if heading in _ORIGIN and heading not in LABORATORY and _restates(known, classes):
             return []
         if is_number and known.is_unique and "run" in plain(heading).split():
             return [Signal(name, numbers, "time", column=True)]
@@ -103,9 +101,10 @@ def _signals(name: str, cells: pd.Series, is_timed: bool) -> list[Signal]:
     return []
 
 
-def _is_anatomy(cell: str) -> bool:
-    """ "Left lung" is, and "Royal Cancer Hospital" is not."""
-    return cell in ANATOMY and cell not in BATCH
+def _restates(cells: pd.Series, classes: list[str]) -> bool:
+    """Whether most cells name a class or a part of the body, as a cancer hospital does not."""
+    names = _with_word("|".join(plain(name) or "class" for name in classes))
+    return cells.map(lambda c: (c in ANATOMY or c in names) and c not in _PLACE).mean() > 0.5
 
 
 def _batches(name: str, cells: pd.Series) -> Signal:
