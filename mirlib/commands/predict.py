@@ -56,7 +56,7 @@ def _within(panel: "Panel", source: str, options: dict[str, Any]) -> Result:
     prediction = predict.predict(panel, source, **options)
     _tell(*prediction.summary())
     tables = {"calls": prediction.table()}
-    if prediction.outcome.known.any():
+    if prediction.outcome.known.any() or prediction.follow_up:
         from mirlib.panel.external import validate
 
         tables |= _performance(validate(panel, prediction))

@@ -7,6 +7,7 @@ __getattr__, __all__ = lazy(
     {
         ".anova": "anova_table class_levels separation",
         ".differential": "differences is_paired mirna_table pairs",
+        ".prognosis": "hazard_table",
         ".ranking": "snr snr_filter",
         ".stability": "cannot_rank_references reference_table",
     },

@@ -13,6 +13,7 @@ __getattr__, __all__ = lazy(
         ".search": "found_and_true fronts heat_maps progress size_curve",
         ".several": "class_profiles confusion_matrix marker_separation",
         ".single": "f_scores one_mirna roc_space vote_map",
+        ".survival": "risk_curves",
         ".validation": "frequencies held_out_scores league leak_dots marker_levels "
         "random_panels roc_curves shuffled_labels",
     },

@@ -14,6 +14,7 @@ from mirlib.splits import FEWEST_FOR_FOLDS, exchanged, patient_codes
 from mirlib.wording import counted
 
 GROUPS = ("low risk", "high risk")  # a score above zero calls the second
+CONTRAST, SCORE = "high risk against low risk", "score, per SD"
 FEWEST_AT_HORIZON = 5  # events up to it, and patients followed beyond it
 _A_YEAR = {"day": 365, "week": 52, "month": 12, "year": 1}
 
@@ -47,6 +48,10 @@ class Survival(Outcome):
     @property
     def event(self) -> np.ndarray:
         return self.values["event"].to_numpy() == 1
+
+    @property
+    def events(self) -> int:
+        return int(self.event.sum())
 
     @property
     def columns(self) -> list[str]:
@@ -158,8 +163,8 @@ class Survival(Outcome):
     ) -> pd.DataFrame:
         """Of the held-out group and score, each alone; and of the score beside the covariates."""
         held, worth = with_groups(scores), worth_of(scores)
-        score = (held["score"] / (held["score"].std() or 1)).rename("score, per SD")
-        group = (held["group"] == GROUPS[1]).rename(" against ".join(GROUPS[::-1]))
+        score = (held["score"] / (held["score"].std() or 1)).rename(SCORE)
+        group = (held["group"] == GROUPS[1]).rename(CONTRAST)
         models = [("alone", term.to_frame()) for term in (group, score) if term.nunique() > 1]
         if covariates is not None:
             terms = hazards.as_terms(covariates.loc[held.index])
@@ -173,7 +178,7 @@ class Survival(Outcome):
         return pd.concat(tables) if tables else pd.DataFrame()
 
     def __str__(self) -> str:
-        return f"{counted(len(self.values), 'tumour')} ({counted(self.event.sum(), 'event')})"
+        return f"{counted(len(self.values), 'tumour')} ({counted(self.events, 'event')})"
 
 
 def with_groups(scores: pd.DataFrame) -> pd.DataFrame:

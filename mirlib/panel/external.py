@@ -12,6 +12,7 @@ from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.features.differential import differences, mirna_table
 from mirlib.names.matching import counterparts
+from mirlib.outcomes.concordance import harrell_pairs
 from mirlib.outcomes.measures import estimate, held_out
 from mirlib.panel.discriminant import Discriminant
 from mirlib.panel.levels import MissingMarkers
@@ -59,14 +60,15 @@ def apply_panel(
 
 def validate(panel: Panel, prediction: Prediction) -> Validation:
     """Performance on the labelled samples that got a call, less those that trained the panel."""
-    labelled = prediction.outcome.known
+    outcome = prediction.follow_up or prediction.outcome
+    labelled = outcome.known
     called = (prediction.calls["call"] != "").to_numpy()
     seen = was_in_training(panel, prediction.levels)
     bridging = was_in_bridge(panel, prediction)
     used = labelled & called & ~seen & ~bridging
-    truth = prediction.outcome.take(used)
+    truth: Any = outcome.take(used)
     left_out = {
-        "without a label": ~labelled,
+        "without follow-up" if prediction.follow_up else "without a label": ~labelled,
         "without a call": labelled & ~called & ~bridging,
         "of the patients that made the bridge": labelled & bridging,
         "that trained the panel": labelled & called & seen,
@@ -77,7 +79,9 @@ def validate(panel: Panel, prediction: Prediction) -> Validation:
         for why, m in left_out.items()
         if m.any()
     ]
-    if not _has_every_class(truth):
+    if prediction.follow_up and not harrell_pairs(truth.time, truth.event).any():
+        return Validation(None, [*notes, "Performance needs events among the new patients."])
+    if not prediction.follow_up and not _has_every_class(truth):
         return Validation(None, [*notes, "Performance needs new samples of every class."])
     scores = _scores(panel, prediction, used)
     return Validation(
@@ -88,10 +92,12 @@ def validate(panel: Panel, prediction: Prediction) -> Validation:
 def _scores(panel: Panel, prediction: Prediction, rows: np.ndarray) -> pd.DataFrame:
     """These samples' scores, in the form that the outcome's measures take."""
     truth, patients = prediction.outcome.y[rows], prediction.patients[rows]
+    places = {"repeat": 0, "fold": 0, "patient": patient_codes(patients, len(truth))}
+    if prediction.follow_up:
+        return prediction.follow_up.values[rows].assign(**places, score=prediction.calls["score"])
     if not isinstance(panel.model, Discriminant):
         return held_out(truth, prediction.calls["score"][rows], patients)
     densities = panel.model.log_densities(panel.standardise(prediction.levels[rows]))
-    places = {"repeat": 0, "fold": 0, "patient": patient_codes(patients, len(truth))}
     return (
         pd.DataFrame(softmax(densities, axis=1)).add_prefix("score_").assign(**places, truth=truth)
     )
@@ -128,7 +134,7 @@ def transfer(panel: Panel, cohort: Cohort, release: str | None = None) -> Transf
     depends on the other samples and on the mix of classes: it ranks them, and supports no call.
     A marker without a counterpart is held at its training mean.
     """
-    if len(panel.classes) > 2:
+    if len(panel.classes) > 2 or panel.model.kind == "risk" or cohort.outcome.kind == "survival":
         raise InputError("Only a panel of two classes can be tried across platforms.")
     varying = cohort.expression.loc[:, cohort.expression.nunique() > 1]
     columns = counterparts(panel.markers, varying, release)

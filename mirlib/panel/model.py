@@ -19,6 +19,8 @@ from mirlib.errors import InputError
 from mirlib.features.detection import fill_gaps
 from mirlib.features.loading import NO_RATIO_OF_Z, unloaded
 from mirlib.inputs import first_read
+from mirlib.outcomes.classes import Classes
+from mirlib.outcomes.survival import GROUPS
 from mirlib.panel.batches import Batches
 from mirlib.panel.discriminant import Discriminant
 from mirlib.panel.migrations import from_format_1
@@ -65,7 +67,15 @@ class Panel(Part):
         if batches:
             adjusted = batches.removed(cohort.expression[selector.markers_], cohort.batch)
             cohort = replace(cohort, expression=cohort.expression.assign(**adjusted))
-        order = _class_order(selector, cohort)
+        if hasattr(selector, "time_"):  # its classes are the risk groups that it calls
+            high = pd.Series(selector.predict(cohort.expression) > 0, cohort.expression.index)
+            if high.nunique() < 2:
+                raise InputError(
+                    "The markers give half of the patients one and the same top score."
+                )
+            cohort, order = replace(cohort, outcome=Classes.of(high, GROUPS)), np.arange(2)
+        else:
+            order = _class_order(selector, cohort)
         model = (
             Discriminant.of(selector, whole, order)
             if len(order) > 2
@@ -192,6 +202,8 @@ class Panel(Part):
             text += f" {self.bridge.description(self.classes, self.preprocessing.scale)}"
         if estimate.balanced_accuracy is not None:
             text += f" Nested balanced accuracy there: {estimate.balanced_accuracy:.2f}."
+        if estimate.c_index is not None:
+            text += f" Nested C index there: {estimate.c_index:.2f}."
         estimate = (self.bridge and self.bridge.estimate_before) or estimate
         if estimate.p_value is not None and estimate.p_value > 0.05:
             text += f" It did not beat chance (p = {estimate.p_value:.2f})."

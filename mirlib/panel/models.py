@@ -48,6 +48,21 @@ class Linear(Part):
         return [self.coefficients]
 
 
+class Risk(Part):
+    """score = intercept + sum_j coefficient_j clip(z_j, -limit, limit); higher is more risk"""
+
+    kind: Literal["risk"] = "risk"
+    intercept: float
+    coefficients: list[float]
+    limit: PositiveFloat
+
+    def score(self, z: np.ndarray) -> np.ndarray:
+        return (z.clip(-self.limit, self.limit) * self.coefficients).sum(axis=1) + self.intercept
+
+    def marker_rows(self) -> list[list[float]]:
+        return [self.coefficients]
+
+
 class Ratio(Part):
     """score = intercept + sum_j weight_j x_j, of log2 levels x. The weights sum to zero."""
 
@@ -93,10 +108,10 @@ class Forest(Part):
         return [[0.0] * min(self.size, 10**6)]
 
 
-Model = Annotated[Svm | Linear | Forest | Ratio | Discriminant, Field(discriminator="kind")]
+Model = Annotated[Svm | Linear | Forest | Ratio | Risk | Discriminant, Field(discriminator="kind")]
 
 
-def model_of(selector: Any, sign: float) -> Svm | Linear | Forest | Ratio:
+def model_of(selector: Any, sign: float) -> Svm | Linear | Forest | Ratio | Risk:
     """A fitted selector's classifier, with its scores multiplied by `sign`."""
     from mirlib.selection.unfiltered import BestSingle, Hyperplane, RandomForest  # slow to import
 
@@ -123,6 +138,8 @@ def model_of(selector: Any, sign: float) -> Svm | Linear | Forest | Ratio:
         return Forest(size=fitted.n_features_in_, trees=list(map(list, nodes)))
     if isinstance(selector, BestSingle):
         fitted = Hyperplane(fitted.coef_[0], fitted.intercept_[0])
+    if hasattr(fitted, "limit"):
+        return Risk(intercept=fitted.bias, coefficients=fitted.weights.tolist(), limit=fitted.limit)
     if hasattr(fitted, "bias"):
         weights = (sign * fitted.weights).tolist()
         return Linear(intercept=sign * (fitted.bias - cut_off), coefficients=weights)

@@ -94,6 +94,7 @@ class Estimate(Part):
     sensitivity: float | None = None
     specificity: float | None = None
     auc: float | None = None
+    c_index: float | None = None
     intervals: dict[str, tuple[float | None, float | None] | None] | None = None
     p_value: float | None = None
     found: bool | None = None

@@ -10,11 +10,13 @@ from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.features.normalise import TO_LOG2, total_reads
 from mirlib.outcomes.classes import Classes
+from mirlib.outcomes.survival import Survival
 from mirlib.panel.calls import FAR, FOREIGN, called
 from mirlib.panel.levels import OTHER_KIND, PARTIAL_COUNTS, Assay, bridge_advice
 from mirlib.panel.model import Panel
 from mirlib.panel.ratio_levels import RatioAssay, as_reading
 from mirlib.reading import wild
+from mirlib.reading.follow_up import normals
 from mirlib.reading.load import read_source
 from mirlib.reading.reading import Reading
 from mirlib.reading.scale_words import said_of
@@ -26,6 +28,7 @@ STANDARDISED = (
     "the panel was trained on z-scores, which depend on the cohort that they were computed in. "
     "Train it on levels that are not standardised"
 )
+NO_TUMOUR = "it is normal tissue, and the panel gives the risk of a tumour"
 DECISIVE = np.log(100)  # a scale that fits the training data so much worse than another is out
 
 
@@ -39,6 +42,7 @@ class Prediction:
     outcome: Any  # the labels, as the panel's classes
     patients: pd.Series
     notes: tuple[str, ...] = ()  # missing labels, wild cells, and what to do on another platform
+    follow_up: Survival | None = None  # for a panel of risk, where the samples have one
 
     def summary(self) -> list[str]:
         """How the samples were read, how many got a call, and why the others did not."""
@@ -80,7 +84,7 @@ def predict(panel: Panel, source: Any, **options: Any) -> Prediction:
     tries = [_on_scale(assay, scale, rows, reading, options) for scale, rows in scales.items()]
     found = _settled(pd.concat(tries), said).loc[reading.values.index]
     _refuse_unnormalised(assay, found, reading)
-    calls = _calls(panel, found, reading.checksums)
+    calls = _calls(panel, found, reading)
     return Prediction(
         reading.name,
         calls,
@@ -88,6 +92,7 @@ def predict(panel: Panel, source: Any, **options: Any) -> Prediction:
         as_the_panels(panel, reading.outcome),
         reading.patients,
         (*reading.obstacles, *_wild_notes(assay, found["scale"]), *_advice(panel, calls)),
+        _follow_up(panel, reading.outcome),
     )
 
 
@@ -95,6 +100,8 @@ def _read(panel: Panel, source: Any, options: dict[str, Any]) -> Reading:
     references = panel.preprocessing.references
     if options.get("references") and not references and not panel.is_ratio:
         raise InputError("The panel was trained without references, so --references cannot apply.")
+    if options.get("time") and panel.model.kind != "risk":
+        raise InputError("The panel calls classes and not risk, so --time cannot apply.")
     options = options | {"references": references or None}
     reading = read_source(source, expected=panel.classes, **options)
     wants_labels = options.get("sheet") is not None or options.get("labels")
@@ -150,12 +157,15 @@ def _settled(tries: pd.DataFrame, said: set[str]) -> pd.DataFrame:
     return first
 
 
-def _calls(panel: Panel, found: pd.DataFrame, checksums: dict[str, str]) -> pd.DataFrame:
+def _calls(panel: Panel, found: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """A panel of z-scores calls only samples of its own source, which share its means and SDs."""
     calls = found[["score", "call", "reason", "distance", "scale"]].rename_axis("sample")
-    own_source = checksums and sorted(checksums.values()) == panel.origin.checksums
+    checksums = sorted(reading.checksums.values())
+    own_source = checksums and checksums == panel.origin.checksums
     if panel.preprocessing.scale == "zscore" and not own_source:
         calls = calls.assign(score=np.nan, call="", reason=STANDARDISED)
+    if panel.model.kind == "risk":
+        calls.loc[normals(reading), ["score", "call", "reason"]] = np.nan, "", NO_TUMOUR
     if (probability := panel.probability(calls["score"])) is not None:
         calls.insert(2, "probability", probability.where(calls["call"] != ""))
     return calls
@@ -197,12 +207,17 @@ def _predict_cohort(panel: Panel, cohort: Cohort) -> Prediction:
         calls = calls.assign(score=np.nan, call="", reason=obstacle)
     return Prediction(
         cohort.name,
-        _calls(panel, calls, cohort.checksums),
+        _calls(panel, calls, as_reading(cohort)),
         calls[panel.markers],
         as_the_panels(panel, cohort.outcome),
         cohort.patients,
         _advice(panel, calls),
+        _follow_up(panel, cohort.outcome),
     )
+
+
+def _follow_up(panel: Panel, given: Any) -> Survival | None:
+    return given if isinstance(given, Survival) and panel.model.kind == "risk" else None
 
 
 def _advice(panel: Panel, calls: pd.DataFrame) -> tuple[str, ...]:
@@ -215,6 +230,8 @@ def _advice(panel: Panel, calls: pd.DataFrame) -> tuple[str, ...]:
 
 def as_the_panels(panel: Panel, given: Any) -> Classes:
     """The labels that are the panel's classes, by name or by call. Others count as no label."""
+    if isinstance(given, Survival):
+        given = Classes.of(pd.Series(index=given.values.index, dtype=float))
     places = {
         name.casefold(): i for words in (panel.calls, panel.classes) for i, name in enumerate(words)
     }

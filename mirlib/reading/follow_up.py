@@ -19,6 +19,7 @@ from mirlib.splits import NORMAL_AND_CANCER
 from mirlib.wording import counted, listed
 
 FEWEST_EVENTS = 10
+NORMAL = "normal tissue"
 _DEATH = r"dead|deceased|died|death|expired"
 _RELAPSE = r"relapsed?|recurred|recurrence|progressed|progression|recurred progressed"
 _EVENTS = (Headings(_DEATH), Headings(_RELAPSE), Headings("event"))
@@ -37,7 +38,7 @@ def with_follow_up(reading: Reading, options: CohortOptions) -> Reading:
     """Survival in place of the classes. Whatever is left without it gets a reason."""
     if not (options.time and options.event):
         raise InputError("Survival needs both --time COLUMN and --event COLUMN.")
-    reasons = _no_tumours(reading)
+    reasons = reading.unclassed | dict.fromkeys(normals(reading), NORMAL)
     times, events = (
         known_cells(reading.samples[find_column(reading.name, reading.samples, *asked)])
         .drop(list(reasons))
@@ -79,12 +80,13 @@ def check_events(cohort: Cohort, outcome: Survival) -> None:
         )
 
 
-def _no_tumours(reading: Reading) -> dict[str, str]:
+def normals(reading: Reading) -> list[str]:
+    """The samples that are known to be normal tissue."""
     classes = reading.outcome
-    assert isinstance(classes, Classes)
+    if not isinstance(classes, Classes):
+        return [sample for sample, why in reading.unclassed.items() if why == NORMAL]
     has_normal = classes.versus_normal or classes.calls == NORMAL_AND_CANCER
-    normal = reading.values.index[has_normal & (classes.strata.codes == 0)]
-    return reading.unclassed | dict.fromkeys(normal, "normal, not a tumour")
+    return classes.values.index[has_normal & (classes.strata.codes == 0)].tolist()
 
 
 def _times(source: str, cells: pd.Series, options: CohortOptions) -> pd.Series:
@@ -118,7 +120,8 @@ def _events(source: str, cells: pd.Series, options: CohortOptions) -> pd.Series:
     if meant is None:
         raise InputError(
             f"{source}: in {cells.name}, {cause}. It holds {tally(cells, 12)}. Give "
-            "--event-is VALUE for each value that means the event happened; the others count as censored."
+            "--event-is VALUE for each value that means the event happened; the others count as "
+            "censored."
         )
     return cells.map(meant).astype(float)
 

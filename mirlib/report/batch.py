@@ -23,7 +23,7 @@ from mirlib.report.settings import Settings
 from mirlib.report.terminal import tell
 from mirlib.report.text import csv_text
 
-_MEASURES = ("balanced_accuracy", "sensitivity", "specificity", "auc", "p_value")
+_MEASURES = ("balanced_accuracy", "sensitivity", "specificity", "auc", "c_index", "p_value")
 _COLUMNS = ("run", "source", "status", "normal", "cancer", *_MEASURES, "low", "high")
 Row = dict[str, Any]
 
@@ -82,7 +82,8 @@ def _results(out: Path) -> Row:
     cohort = json.loads((out / RECORD).read_bytes())["cohort"]
     path = out / "summary.json"
     summary = json.loads(path.read_bytes()) if path.exists() else {}
-    low, high = (summary.get("intervals") or {}).get("balanced_accuracy") or (None, None)
+    intervals = summary.get("intervals") or {}
+    low, high = intervals.get("balanced_accuracy") or intervals.get("c_index") or (None, None)
     return {
         "status": "finished",
         "normal": cohort["normal"],

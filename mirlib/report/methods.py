@@ -4,6 +4,7 @@ from typing import Any
 
 from mirlib import __version__
 from mirlib.cohort import Cohort
+from mirlib.report import prognosis
 from mirlib.selection.methods import RATIO
 from mirlib.validation.assessment import Assessment, Evidence
 from mirlib.validation.permutation import LIGHT_FOLDS
@@ -72,7 +73,7 @@ def _adjustments(assessment: Assessment) -> list[str]:
 def _search(fitted: Any) -> str:
     search, detected = fitted.search_, fitted.detection_.detected.sum()
     return (
-        "Any gaps were filled with training medians. A filter based on the signal-to-noise ratio "
+        f"Any gaps were filled with training medians. A filter based on {search.screen} "
         f"kept {len(fitted.candidates_)} of {counted(detected, 'detected miRNA')}."
         f"{_limits(fitted)} Panels of at most {counted(search.largest, 'miRNA')} were "
         f"sought by NSGA-II around {search.around}, after Mukhopadhyay and Maulik (2013) with "
@@ -125,10 +126,13 @@ def _rival(assessment: Assessment) -> str:
 
 def _estimate(evidence: Evidence) -> str:
     nested, rivals = evidence.nested, ", ".join(evidence.league.index[1:])
+    strata, measures = "class", "The AUC is the mean over the folds."
+    if nested.outcome.kind == "survival":
+        strata, measures = "outcome", prognosis.METHODS
     return (
         f"The whole procedure, filter included, was repeated inside {nested.folds}-fold "
-        f"cross-validation ({counted(nested.repeats, 'repeat')}), stratified by class and grouped "
-        "by patient. The AUC is the mean over the folds, and 95% intervals come from a Bayesian "
+        f"cross-validation ({counted(nested.repeats, 'repeat')}), stratified by {strata} and "
+        f"grouped by patient. {measures} The 95% intervals come from a Bayesian "
         "bootstrap over patients, widened for the overlap between training sets. "
         f"The rivals ({rivals}) met the same folds."
     )
@@ -144,10 +148,13 @@ def _artefacts(evidence: Evidence) -> list[str]:
 
 
 def _permutations(evidence: Evidence) -> str:
-    test = evidence.permutation
+    test, outcome = evidence.permutation, evidence.nested.outcome
+    moved = "follow-up between patients"
+    if outcome.kind != "survival":
+        moved = "labels between patients and within pairs"
     stopped = "" if test.significant else ", stopping once it could not reach p = 0.05"
     return (
-        f"A permutation test compared the {LIGHT_FOLDS}-fold AUC of one run of the procedure on "
-        f"{test.n_samples:,} samples with that on {counted(len(test.shuffled), 'shuffle')} of the "
-        f"labels between patients and within pairs{stopped}."
+        f"A permutation test compared the {LIGHT_FOLDS}-fold {outcome.statistic_name} of one run "
+        f"of the procedure on {test.n_samples:,} samples with that on "
+        f"{counted(len(test.shuffled), 'shuffle')} of the {moved}{stopped}."
     )

@@ -8,9 +8,10 @@ import numpy as np
 from mirlib import quality
 from mirlib.cohort import DEPTH, Cohort
 from mirlib.outcomes.measures import HEADLINE
+from mirlib.outcomes.survival import GROUPS, Survival
 from mirlib.reading.named import COHORTS
 from mirlib.reading.simulated import SIMULATED
-from mirlib.report import assay
+from mirlib.report import assay, prognosis
 from mirlib.report.methods import methods_paragraph
 from mirlib.report.record import class_counts
 from mirlib.report.text import Prose, fill
@@ -23,6 +24,7 @@ from mirlib.wording import in_words, listed, with_interval
 
 FORMAT = 1
 SMALL_CLASS = 20  # patients
+FEW_EVENTS = 50
 STAND_IN = "This public cohort is a stand-in: it is not the data of either paper."
 RESEARCH_ONLY = "For research use only. This is no diagnostic test, and needs a second cohort."
 
@@ -34,10 +36,11 @@ def cautions(assessment: Assessment, source: str | None = None) -> list[str]:
     checks = assessment.evidence.artefacts.checks if assessment.evidence else ()
     sentences += quality.cautions(cohort, [c.signal for c in checks] + [DEPTH] * bool(checks))
     fewest = min(patient_counts(cohort.outcome.strata, cohort.patients).values())
-    if assessment.evidence and fewest < SMALL_CLASS:
-        sentences.append(
-            f"A class has only {fewest} patients: go by the intervals, not the estimates."
-        )
+    few = fewest < SMALL_CLASS and f"A class has only {fewest} patients"
+    if isinstance(outcome := cohort.outcome, Survival):
+        few = outcome.events < FEW_EVENTS and f"There are only {outcome.events} events"
+    if assessment.evidence and few:
+        sentences.append(f"{few}: go by the intervals, not the estimates.")
     if cohort.patients.is_unique and not named:
         sentences.append(
             "Every sample counts as a patient of its own. If some share a patient, name the "
@@ -78,10 +81,8 @@ def answer(assessment: Assessment) -> Prose:
     """The verdict and what it rests on, in Markdown."""
     lines = [_marker_line(assessment)] if assessment.fitted else []
     if evidence := assessment.evidence:
-        others = evidence.nested.estimate.loc[assessment.cohort.outcome.headline[1:]].iterrows()
-        cells = ", ".join(f"{in_words(name)} {with_interval(row)}" for name, row in others)
         lines += [
-            fill("**On unseen patients:** {cells}.", cells=cells),
+            *_measure_lines(evidence),
             *_artefact_lines(assessment, evidence),
             *_adjustment_lines(evidence),
         ]
@@ -91,6 +92,14 @@ def answer(assessment: Assessment) -> Prose:
 
 def bullets(sentences: list[Any]) -> Prose:
     return Prose("\n".join(fill("- {sentence}", sentence=sentence) for sentence in sentences))
+
+
+def _measure_lines(evidence: Evidence) -> list[Prose]:
+    if isinstance(outcome := evidence.nested.outcome, Survival):
+        return prognosis.lines(evidence)
+    others = evidence.nested.estimate.loc[outcome.headline[1:]].iterrows()
+    cells = ", ".join(f"{in_words(name)} {with_interval(row)}" for name, row in others)
+    return [fill("**On unseen patients:** {cells}.", cells=cells)]
 
 
 def _marker_line(assessment: Assessment) -> Prose:
@@ -109,9 +118,8 @@ def _marker_line(assessment: Assessment) -> Prose:
 
 def _where(direction: str, cohort: Cohort) -> str:
     way, _, side = direction.partition(" in ")
-    return (
-        f"{'higher' if way == 'up' else 'lower'} in {side or cohort.outcome.strata.categories[1]}"
-    )
+    names = GROUPS if isinstance(cohort.outcome, Survival) else cohort.outcome.strata.categories
+    return f"{'higher' if way == 'up' else 'lower'} in {side or names[1]}"
 
 
 def _artefact_lines(assessment: Assessment, evidence: Evidence) -> list[Prose]:

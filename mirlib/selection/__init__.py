@@ -14,6 +14,7 @@ __getattr__, __all__ = lazy(
         ".rivals": "AnovaSelector GroupLassoSelector LassoPathSelector RankSumSelector Rival "
         "SNRSelector TTestSelector",
         ".screening": "snr_table",
+        ".survival": "CoxLassoPath CoxScreen",
         ".unfiltered": "BestSingle ElasticNetLogistic RandomForest",
     },
 )

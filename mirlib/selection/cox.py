@@ -15,8 +15,8 @@ LIMIT = 2.0  # SDs beyond which a level says no more: one odd tumour must not ma
 RIDGE = 100.0  # a prior SD of 0.1 for the log hazard ratio of one SD of a trusted miRNA
 
 
-def clipped(Z: np.ndarray, limit: float = LIMIT) -> np.ndarray:
-    return np.clip(Z, -limit, limit)
+def clipped(Z: np.ndarray) -> np.ndarray:
+    return np.clip(Z, -LIMIT, LIMIT)
 
 
 def slopes(Z: np.ndarray, event: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -40,6 +40,7 @@ class RiskScore:
 
     time: np.ndarray
     trust: np.ndarray | float = 1.0
+    limit = LIMIT
     name = "a ridge Cox model (one Newton step, levels limited to ±2 SD), cut at its median"
 
     def fit(self, Z: np.ndarray, event: np.ndarray) -> Self:

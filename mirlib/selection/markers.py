@@ -8,6 +8,7 @@ import pandas as pd
 from mirlib.cohort import Cohort
 from mirlib.features.anova import class_levels
 from mirlib.features.differential import FOLD_CHANGE, differences, mirna_table
+from mirlib.features.prognosis import hazard_table
 from mirlib.features.ranking import class_residuals, standardised, strongest
 from mirlib.outcomes.classes import TwoClasses
 
@@ -15,7 +16,11 @@ from mirlib.outcomes.classes import TwoClasses
 def marker_table(selector: Any, cohort: Cohort, test: Cohort | None = None) -> pd.DataFrame:
     """The second paper's Table III, for a selector fitted on `cohort`."""
     markers = selector.markers_
-    table = pd.DataFrame({"direction": _directions(cohort, markers)}, markers)
+    if cohort.outcome.kind == "survival":
+        table = hazard_table(cohort, markers).loc[markers, ["hazard_ratio", "low", "high"]]
+        table.insert(0, "direction", np.where(table["hazard_ratio"] > 1, "up", "down"))
+    else:
+        table = pd.DataFrame({"direction": _directions(cohort, markers)}, markers)
     if hasattr(selector, "frequency_"):
         table["frequency"] = selector.frequency_.to_numpy()[selector.panel_]
     if isinstance(cohort.outcome, TwoClasses) and not cohort.standardised:

@@ -32,6 +32,7 @@ class Run:
 class Search(ABC):
     """A protocol applied to a training part. `X` is samples x candidates, without gaps."""
 
+    screen = "the signal-to-noise ratio"  # what the filter goes by
     X: np.ndarray
     y: np.ndarray
     patients: np.ndarray

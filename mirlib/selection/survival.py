@@ -58,6 +58,7 @@ class Prognostic(PanelClassifier):
 class SurvivalSearch(AnalyticSearch):
     """`X` is standardised and clipped, and `y` is one stratum."""
 
+    screen = "Cox's score test"
     around = "a second-order, ridge-penalised Cox likelihood of the early and the late events"
     time: np.ndarray
     event: np.ndarray

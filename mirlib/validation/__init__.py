@@ -7,6 +7,8 @@ __getattr__, __all__ = lazy(
     {
         "..artefacts.checks": "check_artefacts",
         "..artefacts.replicates": "with_replicates_joined",
+        "..outcomes.concordance": "c_index",
+        "..outcomes.hazards": "hazard_ratios kaplan_meier",
         "..outcomes.measures": "estimate held_out mean_auc",
         "..splits": "half_split outer_folds shuffle_labels too_few_for_folds too_few_for_halves",
         ".assay": "ratio_panel untested_ratio_panel weight_table",
