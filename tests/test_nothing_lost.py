@@ -43,18 +43,18 @@ def earlier(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("victim", "how", "status"),
+    ("victim", "how", "status", "imports"),
     [
-        ("mirlib", signal.SIGINT, 130),
-        ("mirlib", signal.SIGTERM, 130),
-        ("mirlib", signal.SIGKILL, -signal.SIGKILL),
-        ("kernel", signal.SIGKILL, 1),
+        ("mirlib", signal.SIGINT, 130, "import mirlib.lesson"),  # a lesson forks its workers
+        ("mirlib", signal.SIGTERM, 130, ""),
+        ("mirlib", signal.SIGKILL, -signal.SIGKILL, "import mirlib.lesson"),
+        ("kernel", signal.SIGKILL, 1, ""),
     ],
 )
 def test_a_stopped_run_leaves_the_earlier_one_and_no_process(
-    earlier, tmp_path, victim, how, status
+    earlier, tmp_path, victim, how, status, imports
 ):
-    write_notebook(tmp_path / "copies" / "01_endless.ipynb", ENDLESS)
+    write_notebook(tmp_path / "copies" / "01_endless.ipynb", imports, ENDLESS)
     # A shell's background jobs inherit an ignored SIGINT.
     process = start(*ARGUMENTS, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     try:

@@ -58,6 +58,12 @@ def test_help_loads_no_numerical_library():
     assert not imported & {"numpy", "pandas", "nbformat"}
 
 
+def test_reading_waits_for_no_library_of_models():
+    code = "import sys, mirlib; mirlib.load_cohort('simulated'); print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"sklearn", "scipy.stats", "numba", "statsmodels", "matplotlib"} & set(imported)
+
+
 def test_output_that_goes_to_a_file_is_utf_8_under_any_code_page(tmp_path, monkeypatch):
     file = io.BytesIO()
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(file, "cp1252", write_through=True))

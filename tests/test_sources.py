@@ -74,6 +74,11 @@ def test_a_changed_file_that_a_notebook_opens_itself_stops_the_run(report, tmp_p
     assert not contents(Path("results"))
 
 
+def test_a_folder_named_like_a_default_is_no_input(report):
+    write_counts("breast/counts.csv")
+    assert list(read_json(Path(report("lung/counts.csv"), "run.json"))["inputs"]) == ["counts.csv"]
+
+
 @pytest.mark.parametrize(
     ("first", "second", "name"),
     [

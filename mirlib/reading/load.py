@@ -13,14 +13,13 @@ from pandas.api.types import is_list_like
 from mirlib.artefacts.replicates import with_replicates_joined
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
-from mirlib.outcomes.survival import Survival
+from mirlib.outcomes.classes import Classes
 from mirlib.parameters import CohortOptions, checked
 from mirlib.progress import doing
 from mirlib.reading.cells import tidy
 from mirlib.reading.covariates import with_adjustments
 from mirlib.reading.features import with_markers
 from mirlib.reading.files import open_file
-from mirlib.reading.follow_up import check_events, with_follow_up
 from mirlib.reading.formats import geo
 from mirlib.reading.labels import with_classes
 from mirlib.reading.named import COHORTS, read_named
@@ -51,8 +50,10 @@ def load_cohort(
         reading = reading.without(reading.unclassed)
     chosen = _options(source, sheet, options)
     cohort = prepared(reading, chosen, only_to_look=not require_labels)
-    if require_labels and isinstance(cohort.outcome, Survival):
-        check_events(cohort, cohort.outcome)
+    if require_labels and not isinstance(cohort.outcome, Classes):
+        from mirlib.reading.follow_up import check_events
+
+        check_events(cohort, cohort.outcome)  # type: ignore[arg-type]
     elif require_labels:
         _check_classes(cohort)
     if cohort.outcome.known.all():
@@ -78,6 +79,8 @@ def read_source(
     reading = replace(reading, scale=chosen.scale or reading.scale)
     if not (chosen.time or chosen.event or chosen.event_is or chosen.horizons):
         return with_patients(with_classes(reading, chosen, expected), chosen)
+    from mirlib.reading.follow_up import with_follow_up  # survival imports scikit-learn
+
     return with_follow_up(with_patients(with_classes(reading, chosen), chosen), chosen)
 
 

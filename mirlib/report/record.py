@@ -80,7 +80,10 @@ def _other_inputs(parameters: Mapping[str, Any]) -> dict[str, str]:
     """The checksums of the files and folders that parameters name, such as a saved panel."""
     found: dict[str, str] = {}
     for name in sorted(parameters.keys() - {"source", *CohortOptions.model_fields}):
-        measure = input_checksum if name in Parameters.model_fields else checksum
+        field = Parameters.model_fields.get(name)
+        if field and parameters[name] == field.default:
+            continue  # `breast` is then the cohort, and not a folder that has its name
+        measure = input_checksum if field else checksum
         within = "**/*" if name == "new_samples" else "*"  # GDC gives each sample a folder
         found |= {label: measure(path) for label, path in _named_files(parameters[name], within)}
     return found
