@@ -1,8 +1,10 @@
 """Lists and counts in messages."""
 
+import re
 from collections.abc import Iterable
 
-_SPELLED = {"auc": "AUC", "c": "C", "fdr": "FDR", "mirna": "miRNA"}
+_SPELLED = {"auc": "AUC", "c": "C", "fdr": "FDR", "mirna": "miRNA", "mirnas": "miRNAs"}
+_SPELLED |= {"f": "F", "f1": "F1", "mcc": "MCC", "ppv": "PPV", "npv": "NPV", "snr": "SNR"}
 
 
 def listed(items: Iterable[object], most: int = 6) -> str:
@@ -35,4 +37,10 @@ def rounded(score: float) -> str:
 
 def in_words(name: str) -> str:
     """A measure's or a column's name, as a sentence would have it."""
-    return " ".join(_SPELLED.get(word, word) for word in name.split("_"))
+    words = " ".join(_SPELLED.get(word, word) for word in name.split("_"))
+    return re.sub(r"\bp value\b", "p-value", words)
+
+
+def method_name(name: str) -> str:
+    """A method's name for readers. The rivals' shortlist is not the search's list of candidates."""
+    return "whole shortlist" if name == "all candidates" else name

@@ -24,6 +24,27 @@ PROSE = """() => {
     return copy.textContent;
 }"""
 
+# What is wider than the page; with `boxes`, also what has to be scrolled within it; broken names.
+FAULTS = """boxes => {
+    document.querySelectorAll("details").forEach(element => element.open = true);
+    const all = selector => [...document.querySelectorAll(selector)];
+    const wide = all(boxes ? "html, .table, table, math[display=block]" : "html")
+        .filter(element => element.scrollWidth > element.clientWidth + 1)
+        .map(element => `${element.tagName} overflows: ${element.textContent.trim().slice(0, 80)}`);
+    const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+    const range = document.createRange(), broken = [], names = /\\b(hsa|sim|miR)-[\\w-]{1,20}/g;
+    while (texts.nextNode()) {
+        if (texts.currentNode.parentElement.closest("pre")) continue;
+        for (const name of texts.currentNode.data.matchAll(names)) {
+            range.setStart(texts.currentNode, name.index);
+            range.setEnd(texts.currentNode, name.index + name[0].length);
+            if (range.getClientRects().length > 1) broken.push(`${name[0]} is broken`);
+        }
+    }
+    return [...wide, ...broken];
+}"""
+VIEWS = [("screen", 1366, True), ("screen", 390, False), ("print", 680, True)]  # A4, less margins
+
 
 @contextmanager
 def chromium():
@@ -39,6 +60,17 @@ def chromium():
         browser.close()
 
 
+def layout_faults(page):
+    """On a laptop and on paper all is in view. On a telephone only a table may scroll sideways."""
+    faults = []
+    for media, width, boxes in VIEWS:
+        page.emulate_media(media=media)
+        page.set_viewport_size({"width": width, "height": 800})
+        faults += [f"{media}, {width} px: {fault}" for fault in page.evaluate(FAULTS, boxes)]
+    page.emulate_media(media="screen")
+    return faults
+
+
 def assert_self_contained(page, folder):
     """No request beyond the page, no script, no raw TeX, no broken link and no unlinked file."""
     requests, linked = [], set()
@@ -48,7 +80,9 @@ def assert_self_contained(page, folder):
         page.goto(path.as_uri())
         assert page.locator("script, iframe, [onerror]").count() == 0, path
         assert page.evaluate("[...document.images].every(image => image.naturalWidth)"), path
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
+        assert layout_faults(page) == [], path
+        for alt in page.evaluate("[...document.images].map(image => image.alt)"):
+            assert len(alt.split()) > 3 and not re.search(r"\d\d_\w", alt), (path, alt)
         assert not re.search(r"\\[a-zA-Z]{2}|\$\$", page.evaluate(PROSE)), path
         for link in map(urlsplit, page.evaluate("[...document.links].map(link => link.href)")):
             if link.scheme == "file":

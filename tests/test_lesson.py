@@ -112,7 +112,7 @@ def test_a_table_shows_the_classes_names_and_keeps_its_columns(shell, tmp_path):
     table = pd.DataFrame({"mean_normal": [1], "cancer": [2], "cancers": [3]})
     with capture_output() as shown:
         Results(tmp_path, ["ER-", "ER+"]).table("t", table)
-    assert shown.outputs[0].data["text/plain"].split()[:3] == ["mean_ER-", "ER+", "cancers"]
+    assert shown.outputs[0].data["text/plain"].split()[:4] == ["mean", "ER-", "ER+", "cancers"]
     assert list(pd.read_csv(tmp_path / "tables" / "t.csv")) == list(table)
 
 

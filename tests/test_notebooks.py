@@ -74,7 +74,7 @@ def test_every_formula_and_link_survives_as_a_page(path):
     names = [other.stem for other in SHIPPED]
     for source in markdown_of(path):
         assert set(re.findall(r"\]\((\w+)\.ipynb", source)) <= set(names)
-        page = to_html(source, names)
+        page = to_html(source)
         for link in re.findall(r'href="(?!https?:|#)([^"#]*)', page):
             assert link.removesuffix(".html") in names
         prose = re.sub(r"<(pre|code)>.*?</\1>", "", page, flags=re.DOTALL)

@@ -1,6 +1,7 @@
 """Figures of the markers' pathways and cancers."""
 
 import re
+import textwrap
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -26,11 +27,13 @@ def pathway_dots(tested: pd.DataFrame) -> Figure:
     top = top_pathways(tested, max(1, min(5, MOST_PATHWAYS // len(shown))))
     pathways = pd.Index(top["pathway"].unique())
     dots = tested[tested["pathway"].isin(pathways) & (tested["overlap"] > 0)]
-    figure, ax = plt.subplots(figsize=(WIDTH + 1, 2.6 + 0.22 * len(pathways)))
+    labels = [_wrapped(pathway, 58) for pathway in pathways]
+    step = 0.22 + 0.12 * max((label.count("\n") for label in labels), default=0)
+    figure, ax = plt.subplots(figsize=(WIDTH + 1, 2.6 + step * len(pathways)))
     x, y = pd.Index(shown).get_indexer(dots["mirna"]), pathways.get_indexer(dots["pathway"])
     _dots(ax, x, y, dots)
     ax.set_xticks(range(len(shown)), shorten(shown), rotation=90)
-    ax.set_yticks(range(len(pathways)), shorten(map(_readable, pathways), 56))
+    ax.set_yticks(range(len(pathways)), labels, linespacing=0.95)
     part = f" ({len(shown)} of {len(mirnas)})" if shown != mirnas else ""
     together = f"; {PANEL} is all together" if PANEL in shown else ""
     ax.set(xlabel=f"miRNA{part}{together}", ylabel="pathway")
@@ -68,7 +71,13 @@ def _key(label: str, size: float, colour: str, face: str | None = None) -> Line2
     return Line2D([], [], ls="", marker="o", ms=size, color=colour, mfc=face, label=label)
 
 
-def _readable(pathway: str) -> str:
+def _wrapped(pathway: str, width: int) -> str:
+    """A pathway's name on up to three lines, broken only between words."""
+    words = readable_pathway(pathway).replace("_", " ")
+    return textwrap.fill(words, width, max_lines=3, placeholder=" …", break_on_hyphens=False)
+
+
+def readable_pathway(pathway: str) -> str:
     """KEGG_PATHWAYS_IN_CANCER as `pathways in cancer`; other styles stay as they are."""
     prefixed = re.fullmatch(r"(?:KEGG|WP|REACTOME|HALLMARK)_(.*)", pathway)
     return prefixed[1].replace("_", " ").lower() if prefixed else pathway
@@ -111,6 +120,6 @@ def among_peers(peers: pd.Series, own: float, mirna: str, pathway: str) -> Figur
     ax.hist(-np.log10(peers.clip(lower=1e-300)), bins=25, color=MUTED, label="its peers")
     ax.axvline(-np.log10(max(own, 1e-300)), color=ACCENT, lw=2, label=shorten([mirna])[0])
     ax.axvline(-np.log10(0.05), color=INK, ls=":", label="p = 0.05")
-    ax.set(xlabel=f"−log10 p in {shorten([_readable(pathway)], 70)[0]}", ylabel="miRNAs")
+    ax.set(xlabel=f"−log10 p in {_wrapped(pathway, 80)}", ylabel="miRNAs")
     figure.legend(loc="outside upper left", ncols=3)
     return figure

@@ -9,7 +9,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mirlib.cohort import Cohort
-from mirlib.figures.theme import ACCENT, DIVERGING, INK, MUTED, NEGATIVE, POSITIVE, WIDTH, shorten
+from mirlib.figures.theme import (
+    ACCENT,
+    DIVERGING,
+    INK,
+    MUTED,
+    NEGATIVE,
+    POSITIVE,
+    WIDTH,
+    keep_within,
+    shorten,
+)
 
 MOST_ROWS = 30
 
@@ -22,6 +32,7 @@ def fronts(table: pd.DataFrame, loss: str, names: list[str]) -> Figure:
         picks = table[table["chosen"]]
         axes.scatter(table[x], table[y], s=14, color=MUTED, alpha=0.5, label="on a run's front")
         axes.scatter(picks[x], picks[y], s=40, color=ACCENT, ec="white", label="a run's pick")
+        keep_within(axes, "xy")
     left.set(xlabel="miRNAs in the panel", ylabel=f"{loss}, mean of both classes")
     left.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     right.set(xlabel=f"{loss} on {names[0]} samples", ylabel=f"{loss} on {names[1]} samples")
@@ -38,6 +49,7 @@ def progress(table: pd.DataFrame, loss: str) -> Figure:
         runs = axes.plot(paths, color=MUTED, linewidth=0.7, alpha=0.7)
         mean = axes.plot(paths.mean(axis=1), color=ACCENT, linewidth=2)
         axes.set(xlabel="generation", ylabel=label)
+        keep_within(axes, "y")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     figure.legend([runs[0], *mean], ["one run", "their mean"], loc="outside upper right", ncols=2)
     return figure
@@ -88,6 +100,7 @@ def found_and_true(found: pd.DataFrame, truth: pd.DataFrame, names: list[str]) -
         axes.set(title=f"panels of {size}", xlabel=f"loss on {names[0]} samples")
         axes.locator_params(nbins=4)
         axes.margins(0.15)
+        keep_within(axes, "xy")
     panels[0, 0].set_ylabel(f"loss on {names[1]} samples")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=2)
     return figure

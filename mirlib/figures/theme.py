@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import cycle
 
 import seaborn as sns
+from matplotlib.axes import Axes
 
 from mirlib.cohort import Cohort
 
@@ -19,7 +20,6 @@ def use_theme() -> None:
         context="notebook",
         style="ticks",
         palette=SERIES,
-        font="DejaVu Sans",
         font_scale=0.85,
         rc={
             "axes.spines.right": False,
@@ -28,6 +28,7 @@ def use_theme() -> None:
             "figure.constrained_layout.use": True,
             "figure.dpi": 96,
             "figure.figsize": (WIDTH, 3.6),
+            "font.sans-serif": ["DejaVu Sans"],  # comes with matplotlib
             "legend.frameon": False,
             "text.parse_math": False,  # a name with dollar signs stays text
         },
@@ -41,6 +42,17 @@ def class_colours(names: Iterable[str]) -> dict[str, str]:
 
 def level_name(cohort: Cohort) -> str:
     return "z-score" if cohort.standardised else "log2 level"
+
+
+def keep_within(axes: Axes, which: str, high: float = float("inf")) -> None:
+    """Show no value below 0 or above `high` on the x or y axis, or both, beyond room for a dot.
+
+    Left alone, matplotlib centres a constant, so that errors of 0 get an axis from -0.05 to 0.05.
+    """
+    for name in which:
+        start, end = getattr(axes, f"get_{name}lim")()
+        room = 0.03 * (min(end, high) - max(start, 0))
+        axes.set(**{f"{name}lim": (max(start, -room), min(end, high + room))})
 
 
 def shorten(names: Iterable[object], most: int = 28) -> list[str]:

@@ -9,11 +9,20 @@ from matplotlib.ticker import MaxNLocator
 from sklearn.metrics import roc_curve
 
 from mirlib.cohort import Cohort
-from mirlib.figures.theme import ACCENT, INK, MUTED, WIDTH, class_colours, level_name, shorten
+from mirlib.figures.theme import (
+    ACCENT,
+    INK,
+    MUTED,
+    WIDTH,
+    class_colours,
+    keep_within,
+    level_name,
+    shorten,
+)
 from mirlib.outcomes.measures import mean_auc, sample_weights
 from mirlib.validation.permutation import PermutationTest
 from mirlib.validation.randomisation import Randomisation
-from mirlib.wording import in_words
+from mirlib.wording import in_words, method_name
 
 MOST_BARS = 20
 
@@ -42,6 +51,7 @@ def random_panels(tests: dict[str, Randomisation]) -> Figure:
         axes.set_title(f"{name}\np = {test.p_value:.2g}")
         axes.xaxis.set_major_locator(MaxNLocator(3))
     panels[0].set_ylim(bottom=0)
+    keep_within(panels[0], "x", 1)
     _label(figure, "test accuracy (the triangle is the chosen panel)", "share of random panels")
     return figure
 
@@ -54,13 +64,14 @@ def league(table: pd.DataFrame, chance: float = 0.5) -> Figure:
         axes.hlines(rows, table[f"{measure}_low"], table[f"{measure}_high"], color=colours)
         axes.scatter(table[measure], rows, color=colours, s=24)
     left.axvline(chance, color=MUTED, linestyle=":")
+    keep_within(left, "x", 1)
     right.axvline(0, color=ACCENT, linestyle=":")
-    names = [f"{name} ({size:.0f})" for name, size in table["markers"].items()]
+    names = [f"{method_name(name)} ({size:.0f})" for name, size in table["markers"].items()]
     left.set_yticks(range(len(table)), names)
     left.set(
         xlabel=f"{in_words(table.columns[1])} (dotted: guessing)", ylabel="selector (miRNAs used)"
     )
-    right.set(xlabel=f"advantage over {table.index[0]}", ylim=(len(table) - 0.5, -0.5))
+    right.set(xlabel=f"advantage over {method_name(table.index[0])}", ylim=(len(table) - 0.5, -0.5))
     return figure
 
 
@@ -115,6 +126,7 @@ def leak_dots(tables: dict[str, pd.DataFrame]) -> Figure:
         axes.axvline(0.5, color=MUTED, linestyle=":")
         axes.set_yticks(rows, table.columns)
         axes.set(title=shorten([name])[0], ylim=(len(rows) - 0.5, -0.5))
+    keep_within(panels[0], "x", 1)
     _label(figure, "balanced accuracy that would be reported (dotted: guessing)", "")
     return figure
 

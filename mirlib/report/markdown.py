@@ -2,7 +2,6 @@
 
 import html
 import re
-from collections.abc import Collection
 from typing import Any
 from xml.etree import ElementTree
 
@@ -12,10 +11,9 @@ from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 _NOTEBOOK = re.compile(r"(?:\./)?([^/#:]+)\.ipynb(#.*)?")
 
 
-def to_html(source: str, pages: Collection[str], prefix: str = "", attachments: Any = None) -> str:
-    """A link to a notebook leads to `prefix`NAME.html if NAME is in `pages`, and else is text."""
+def to_html(source: str, attachments: Any = None) -> str:
+    """A link to a notebook leads to its page."""
     renderer = _Renderer(escape=False, attachments=attachments, anchor_link_text="")
-    renderer.pages, renderer.prefix = pages, prefix
     return MarkdownWithMath(renderer=renderer).render(source)
 
 
@@ -33,9 +31,6 @@ def mathml(tex: str, display: str = "inline") -> str:
 
 
 class _Renderer(IPythonRenderer):
-    pages: Collection[str]
-    prefix: str
-
     def inline_math(self, body: str) -> str:
         return mathml(body)
 
@@ -47,7 +42,5 @@ class _Renderer(IPythonRenderer):
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
         if notebook := _NOTEBOOK.fullmatch(url):
-            if notebook[1] not in self.pages:
-                return text
-            url = f"{self.prefix}{notebook[1]}.html{notebook[2] or ''}"
+            url = f"{notebook[1]}.html{notebook[2] or ''}"
         return super().link(text, url, title)

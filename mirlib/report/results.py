@@ -1,8 +1,8 @@
 """Show a table, figure or sentence in a notebook, and keep it in the run's folder."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,13 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from mirlib.figures.files import described, png_and_svg
 from mirlib.paths import write_whole
 from mirlib.report.text import csv_text, fill
 from mirlib.splits import NORMAL_AND_CANCER
+from mirlib.wording import in_words
+
+_OUR_NAME = re.compile(r"[a-z][a-z0-9_]*")
 
 
 def say(template: str, /, **values: Any) -> None:
@@ -21,12 +25,15 @@ def say(template: str, /, **values: Any) -> None:
     display({"text/markdown": str(fill(template, **values))}, raw=True)
 
 
-def show(table: pd.DataFrame, rows: int = 20) -> None:
-    """Show the first `rows` of a table, as plain text too, so that nbval compares it."""
+def show(table: pd.DataFrame, rows: int = 20, classes: Sequence[str] = NORMAL_AND_CANCER) -> None:
+    """Show the first `rows` of a table, as plain text too, so that nbval compares it.
+
+    Headings are put in words, with the names of the two `classes` for "normal" and "cancer".
+    """
     if not len(table):
         return
-    style: dict[str, Any] = {"index": _has_labels(table), "float_format": _number, "na_rep": ""}
-    head = table.head(rows)
+    style: dict[str, Any] = {"index": _has_labels(table), "float_format": number, "na_rep": ""}
+    head = _worded(table.head(rows), classes)
     rest = f"The first {rows} of {len(table):,} rows." if len(table) > rows else ""
     html = (
         f'<div class="tex2jax_ignore mathjax_ignore">{head.to_html(**style, border=0)}{rest}</div>'
@@ -52,18 +59,17 @@ class Results:
         """
         self.write(f"tables/{name}.csv", csv_text(table, _has_labels(table)).encode())
         if rows:
-            headings = {column: self._heading(column, table) for column in table}
-            show(table.drop(columns=list(hide)).rename(columns=headings), rows)
+            show(table.drop(columns=list(hide)), rows, self.classes)
 
     def figure(self, name: str, figure: Figure, alt: str = "") -> None:
-        """Keep `figure` as figures/NAME.png, and show it. `alt` says what it shows, in words."""
-        alt = alt or f"Figure {name}"
-        image = BytesIO()
-        figure.savefig(image, format="png", dpi=120)
+        """Keep `figure` as figures/NAME.png and .svg, and show it. `alt` says what it shows."""
+        alt = alt or described(figure)
+        png, svg = png_and_svg(figure)
         plt.close(figure)
-        self.write(f"figures/{name}.png", image.getvalue())
+        self.write(f"figures/{name}.png", png)
+        self.write(f"figures/{name}.svg", svg)
         display(
-            {"image/png": image.getvalue(), "text/plain": f"<{alt}>"},
+            {"image/png": png, "text/plain": f"<{alt}>"},
             metadata={"image/png": {"width": round(96 * figure.get_figwidth()), "alt": alt}},
             raw=True,
         )
@@ -73,19 +79,31 @@ class Results:
         if self.folder is not None:
             write_whole(self.folder / name, content)
 
-    def _heading(self, column: Any, table: pd.DataFrame) -> str:
-        measure, _, bound = str(column).rpartition("_")
+
+def _worded(table: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
+    """Columns that have a name of their own, or repeat the rows, are the user's words, and stay."""
+    own = dict(zip(NORMAL_AND_CANCER, classes, strict=True))
+
+    def heading(name: Any) -> Any:
+        if name in classes or not (isinstance(name, str) and _OUR_NAME.fullmatch(name)):
+            return name
+        measure, _, bound = name.rpartition("_")
         if measure in table and bound in ("low", "high"):
             return bound
-        own = dict(zip(NORMAL_AND_CANCER, self.classes, strict=True))
-        return "_".join(own.get(word, word) for word in str(column).split("_"))
+        return " ".join(own.get(word, word) for word in in_words(name).split())
+
+    worded = table.rename_axis(index=[heading(name) for name in table.index.names])
+    if "measure" in table.index.names:
+        worded = worded.rename(index=heading, level="measure")
+    is_data = table.columns.name not in (None, "measure") or table.columns.equals(table.index)
+    return worded if is_data else worded.rename(columns=heading)
 
 
 def _has_labels(table: pd.DataFrame) -> bool:
     return any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
 
 
-def _number(value: float) -> str:
+def number(value: float) -> str:
     if 0 < abs(value) < 0.001:
         return f"{value:.1e}"
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
