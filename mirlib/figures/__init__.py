@@ -5,7 +5,8 @@ from mirlib.namespaces import lazy
 __getattr__, __all__ = lazy(
     __name__,
     {
-        ".biology": "among_peers cancer_heat_map pathway_dots",
+        ".biology": "among_peers cancer_heat_map pathway_dots readable_pathway",
+        ".flow": "sample_flow",
         ".ledger": "split_aucs",
         ".panel": "directions markers_in_range",
         ".preparation": "depth_and_detection haemolysis_dots level_histograms pca_map "
