@@ -15,14 +15,17 @@ _SVG = {
 
 
 def png_and_svg(figure: Figure) -> tuple[bytes, bytes]:
-    """The SVG keeps the PNG's layout, since laying out takes longer than drawing."""
+    """Both share one layout, since laying out takes longer than drawing."""
     png, svg = BytesIO(), BytesIO()
-    figure.savefig(png, format="png", dpi=120)
+    figure.set_dpi(120)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
     for series in (series for axes in figure.axes for series in axes.collections):
         if len(series.get_offsets()) > MOST_DOTS:  # type: ignore[arg-type]
             series.set_rasterized(True)
     with mpl.rc_context(_SVG):  # type: ignore[arg-type]
         figure.set_layout_engine(None)
+        figure.savefig(png, format="png", dpi=120)
         figure.savefig(svg, format="svg", dpi=300, metadata={"Date": None})
     return png.getvalue(), svg.getvalue()
 

@@ -22,7 +22,7 @@ from mirlib.figures.theme import (
 from mirlib.outcomes.measures import mean_auc, sample_weights
 from mirlib.validation.permutation import PermutationTest
 from mirlib.validation.randomisation import Randomisation
-from mirlib.wording import in_words, method_name
+from mirlib.wording import in_words
 
 MOST_BARS = 20
 
@@ -66,12 +66,12 @@ def league(table: pd.DataFrame, chance: float = 0.5) -> Figure:
     left.axvline(chance, color=MUTED, linestyle=":")
     keep_within(left, "x", 1)
     right.axvline(0, color=ACCENT, linestyle=":")
-    names = [f"{method_name(name)} ({size:.0f})" for name, size in table["markers"].items()]
+    names = [f"{name} ({size:.0f})" for name, size in table["markers"].items()]
     left.set_yticks(range(len(table)), names)
     left.set(
         xlabel=f"{in_words(table.columns[1])} (dotted: guessing)", ylabel="selector (miRNAs used)"
     )
-    right.set(xlabel=f"advantage over {method_name(table.index[0])}", ylim=(len(table) - 0.5, -0.5))
+    right.set(xlabel=f"advantage over {table.index[0]}", ylim=(len(table) - 0.5, -0.5))
     return figure
 
 

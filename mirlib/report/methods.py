@@ -8,7 +8,7 @@ from mirlib.report import prognosis
 from mirlib.selection.methods import RATIO
 from mirlib.validation.assessment import Assessment, Evidence
 from mirlib.validation.permutation import LIGHT_FOLDS
-from mirlib.wording import counted, joined, listed
+from mirlib.wording import counted, joined, listed, method_name
 
 SCALES = {
     "counts": "read counts",
@@ -74,7 +74,7 @@ def _search(fitted: Any) -> str:
     search, detected = fitted.search_, fitted.detection_.detected.sum()
     return (
         f"Any gaps were filled with training medians. A filter based on {search.screen} "
-        f"kept {len(fitted.candidates_)} of {counted(detected, 'detected miRNA')}."
+        f"kept {len(fitted.candidates_)} of {counted(detected, 'detected miRNA')} as candidates."
         f"{_limits(fitted)} Panels of at most {counted(search.largest, 'miRNA')} were "
         f"sought by NSGA-II around {search.around}, after Mukhopadhyay and Maulik (2013) with "
         f"mirlib's {fitted.protocol} protocol: "
@@ -125,7 +125,7 @@ def _rival(assessment: Assessment) -> str:
 
 
 def _estimate(evidence: Evidence) -> str:
-    nested, rivals = evidence.nested, ", ".join(evidence.league.index[1:])
+    nested, rivals = evidence.nested, ", ".join(map(method_name, evidence.league.index[1:]))
     strata, measures = "class", "The AUC is the mean over the folds."
     if nested.outcome.kind == "survival":
         strata, measures = "outcome", prognosis.METHODS
@@ -134,7 +134,7 @@ def _estimate(evidence: Evidence) -> str:
         f"cross-validation ({counted(nested.repeats, 'repeat')}), stratified by {strata} and "
         f"grouped by patient. {measures} The 95% intervals come from a Bayesian "
         "bootstrap over patients, widened for the overlap between training sets. "
-        f"The rivals ({rivals}) met the same folds."
+        f"The rivals ({rivals}) met the same folds, with filters of their own."
     )
 
 

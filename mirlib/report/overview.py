@@ -11,7 +11,7 @@ from mirlib.outcomes.measures import HEADLINE
 from mirlib.outcomes.survival import GROUPS, Survival
 from mirlib.reading.named import COHORTS
 from mirlib.reading.simulated import SIMULATED
-from mirlib.report import assay, prognosis
+from mirlib.report import assay, links, prognosis
 from mirlib.report.methods import methods_paragraph
 from mirlib.report.record import class_counts
 from mirlib.report.text import Prose, fill
@@ -20,7 +20,7 @@ from mirlib.validation.assessment import Assessment, Evidence
 from mirlib.validation.batches import batches_verdict
 from mirlib.validation.stability import POOR
 from mirlib.validation.verdict import better_rivals, rivals_verdict, size_verdict
-from mirlib.wording import in_words, listed, with_interval
+from mirlib.wording import in_words, listed, method_name, with_interval
 
 FORMAT = 1
 SMALL_CLASS = 20  # patients
@@ -78,16 +78,24 @@ def as_json(content: dict[str, Any]) -> bytes:
 
 
 def answer(assessment: Assessment) -> Prose:
-    """The verdict and what it rests on, in Markdown."""
-    lines = [_marker_line(assessment)] if assessment.fitted else []
+    """The verdict and what it rests on, in Markdown. Each line links to what lies behind it."""
+    verdict, lines = fill("**{verdict}**", verdict=assessment.verdict), []
+    lessons = links.VALIDATION, links.SEVERAL, links.SURVIVAL
+    if assessment.fitted:
+        lines += _linked([_marker_line(assessment)], links.SEARCH, *lessons[1:], "00_markers.csv")
     if evidence := assessment.evidence:
+        [verdict] = _linked([verdict], *lessons, "00_estimates.csv", "10_shuffled_labels.csv")
         lines += [
-            *_measure_lines(evidence),
-            *_artefact_lines(assessment, evidence),
+            *_linked(_measure_lines(evidence), *lessons, "00_held_out_scores.csv"),
+            *_linked(_artefact_lines(assessment, evidence), links.VALIDATION, "10_artefacts.csv"),
             *_adjustment_lines(evidence),
+            *_linked([_rival_line(evidence, assessment.found)], links.RIVALS, "00_rivals.csv"),
         ]
-        lines.append(_rival_line(evidence, assessment.found))
-    return Prose(fill("**{verdict}**\n\n", verdict=assessment.verdict) + bullets(lines))
+    return Prose(f"> {verdict}\n\n{bullets(lines)}")
+
+
+def _linked(lines: list[Prose], *targets: str) -> list[Prose]:
+    return [Prose(f"{line} {links.behind(*targets)}") for line in lines]
 
 
 def bullets(sentences: list[Any]) -> Prose:
@@ -131,16 +139,19 @@ def _artefact_lines(assessment: Assessment, evidence: Evidence) -> list[Prose]:
 def _adjustment_lines(evidence: Evidence) -> list[Prose]:
     lines = []
     if evidence.added:
-        lines.append(fill("**Beyond the clinic:** {text}", text=evidence.added.verdict()))
+        line = fill("**Beyond the clinic:** {text}", text=evidence.added.verdict())
+        lines += _linked([line], links.VALIDATION, "00_added_value.csv")
     if evidence.batches is not None:
         text = batches_verdict(evidence.batches, evidence.nested.outcome.headline[0])
-        lines.append(fill("**In a new batch:** {text}", text=text))
+        line = fill("**In a new batch:** {text}", text=text)
+        lines += _linked([line], links.VALIDATION, "00_batches.csv")
     return lines
 
 
 def _rival_line(evidence: Evidence, found: bool) -> Prose:
     doubt = "" if found else " With nothing found, this order means little."
-    verdict = f"{rivals_verdict(evidence.league)} {size_verdict(evidence.league) * found}".strip()
+    league = evidence.league.rename(index=method_name)
+    verdict = f"{rivals_verdict(league)} {size_verdict(league) * found}".strip()
     return fill("**Against other methods:** {verdict}{doubt}", verdict=verdict, doubt=doubt)
 
 
