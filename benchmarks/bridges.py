@@ -13,7 +13,7 @@ from mirlib.panel.predict import predict
 from mirlib.procedure import fit_cohort
 from mirlib.reading.measurable import measured_in
 
-# The bridge's settings were chosen on the first two pairs, with other draws.
+# Settings were chosen on these same pairs, with other draws: we have no fourth to confirm them.
 PAIRS = [("lung-all", "lung-array"), ("tcga-brca", "breast"), ("tcga-lihc", "liver-array")]
 WAYS = [way for pair in PAIRS for way in (pair, pair[::-1])]
 DRAWS = 20

@@ -13,6 +13,7 @@ __getattr__, __all__ = lazy(
         ".cohort": "Cohort",
         ".errors": "InputError",
         ".panel.model": "Panel",
+        ".panel.predict": "predict",
         ".papers.single.calls": "loo_calls",
         ".papers.single.estimators": "Method1Classifier Method2Classifier Method3Classifier",
         ".parallel": "workers",

@@ -1,5 +1,7 @@
 """The ratio protocol, against SciPy's constrained optimum and planted truths."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,14 @@ from scipy.optimize import minimize
 
 from mirlib import InputError, MOGASelector, load_cohort
 from mirlib.features.loading import abundant
+from mirlib.features.stability import reference_table
+from mirlib.panel.model import Panel
+from mirlib.reading.measurable import measurable_names
+from mirlib.report import assay, overview
+from mirlib.selection.methods import DEFAULT, RATIO, methods
 from mirlib.selection.ratio_model import Moments
+from mirlib.validation.assay import weight_table
+from mirlib.validation.assessment import assess
 
 
 def ratio(**settings):
@@ -93,3 +102,64 @@ def test_one_assay_is_no_ratio():
         ratio(max_markers=1).fit(X, y)
     with pytest.raises(InputError, match="A ratio needs two miRNAs"):
         ratio().fit(X[["m0"]], y)
+
+
+def cohort_of(X, y):
+    X = X.set_axis([f"hsa-miR-{i + 1}-5p" for i in range(X.shape[1])], axis=1)
+    X.index = [f"s{i}" for i in range(len(X))]
+    return load_cohort(X.assign(label=np.where(y, "cancer", "normal")), scale="log")
+
+
+def assessed(cohort, **search):
+    every = methods({"n_runs": 2, "generations": 3, "n_jobs": 1} | search)
+    return assess({n: every[n] for n in every if n in (DEFAULT, RATIO, "SNR")}, cohort, 3, 1, 19)
+
+
+def test_a_report_validates_it_in_the_same_folds_and_can_adopt_it():
+    cohort = cohort_of(*planted())
+    report = assessed(cohort)
+    ours, theirs = report.assay.nested.splits, report.evidence.nested.splits
+    assert all((a[1] == b[1]).all() for a, b in zip(ours, theirs, strict=True))
+    summary, saved = overview.summary(report), assay.saved(report)
+    assert saved.estimate.balanced_accuracy == summary["rivals"][RATIO] > 0.85
+    assert saved.estimate.found and list(summary["assay"]["weights"]) == saved.markers
+    assert "log2(hsa-miR-1-5p)" in assay.answer(report) and "Do not" not in assay.answer(report)
+    table = weight_table(report.assay.fitted, cohort)
+    assert table["weight"].between(table["weight_low"], table["weight_high"]).all()
+    assert np.log(table["odds_ratio_per_sd"]).to_numpy() == pytest.approx(
+        table["weight"] * table["sd"]
+    )
+    adopted = assessed(cohort, method="ratio")
+    assert adopted.found and Panel.from_fit(adopted.fitted, cohort).model == saved.model
+    assert "weights sum to zero" in overview.summary(adopted)["methods"]
+
+
+def test_a_report_says_where_there_is_no_ratio_panel_or_no_finding():
+    X, y = planted()
+    noise = assessed(cohort_of(X.iloc[:, 2:], y))
+    assert "Do not take this formula" in assay.answer(noise)
+    assert assay.saved(noise).estimate.found is False
+    z_scores = replace(cohort_of(X, y), standardised=True)
+    assert "z-scores" in assay.why_none(assessed(z_scores))
+    assert "two miRNAs" in assay.why_none(assessed(cohort_of(X[["m0"]], y)))
+    with pytest.raises(InputError, match="cannot be a ratio panel"):
+        assessed(z_scores, method="ratio")
+
+
+def test_the_steadiest_reference_is_tight_and_alike_in_both_classes():
+    (X, y), rng = planted(), np.random.default_rng(1)
+    X["m5"], X["m6"] = rng.normal(10, 0.1, (2, len(y)))
+    X["m6"] += y
+    table = reference_table(cohort_of(X + rng.normal(0, 2, (len(y), 1)), y))
+    assert table.index[0] == "hsa-miR-6-5p" and table["sd"].iloc[0] < 0.3
+    assert table.at["hsa-miR-7-5p", "class_difference"] == pytest.approx(1, abs=0.2)
+
+
+def test_measurable_takes_names_a_list_or_a_platforms_samples(tmp_path):
+    card = tmp_path / "card.csv"
+    card.write_text("Our card\nwell;assay\nA1;hsa-miR-21-5p\nA2;U6\nA3;hsa-let-7a-000377\n")
+    assert measurable_names([str(card), "miR-16"]) == ["hsa-miR-21-5p", "hsa-let-7a", "miR-16"]
+    assert "hsa-mir-21" in (names := measurable_names(["lung"])) and len(names) < 300
+    for typo in ("mir21_card.csv", "lugn"):
+        with pytest.raises(InputError, match="no miRNA, file or cohort"):
+            measurable_names([typo])
