@@ -52,7 +52,7 @@ def tumours(n=60):
     return planted.study("lung-all", n, 0)
 
 
-def with_sheet(cohort, **columns):
+def with_sheet(cohort, /, **columns):
     return replace(cohort, samples=cohort.samples.assign(**columns))
 
 
@@ -151,7 +151,7 @@ def test_batches_that_are_adjusted_for_may_differ_in_their_amount_of_rna():
 
 
 @pytest.mark.parametrize("n_sites", [2, 60])
-def test_sites_that_differ_in_survival_and_in_their_levels_are_no_prognosis(n_sites):
+def test_two_sites_that_differ_in_survival_show_no_prognosis(n_sites):
     rng, site = np.random.default_rng(0), np.arange(120) % n_sites
     levels = simulate(60, 60, 20, 0).expression
     levels = levels + 3 * np.outer(site % 2, rng.normal(size=20))
@@ -172,6 +172,8 @@ HALVES = ["x"] * 20 + ["y"] * 20
         *((name, HALVES) for name in ("Batch", "PlateID", "seq_run", "tissue source site", "Lane")),
         ("extracted", DAYS.strftime("%d.%m.%Y")),
         ("scan date", DAYS.strftime("%b %d %Y")),
+        ("day", [1] * 20 + [2] * 20),
+        ("study", ["GSE1"] * 20 + ["GSE2"] * 20),
         ("run order", range(40)),
         ("RIN", np.linspace(4, 9, 40)),
         ("site", ["Royal Cancer Hospital"] * 20 + ["Leeds"] * 20),
@@ -189,6 +191,8 @@ def test_a_column_of_handling_that_is_the_class_cannot_be_told_from_it(name, cel
         *((name, DAYS.astype(str)) for name in ("date_of_death", "Diagnosis date", "DOB")),
         *((name, range(40)) for name in ("time", "survival days", "days_to_last_followup")),
         ("site", ["left lung"] * 20 + ["liver"] * 20),
+        ("cohort", ["healthy controls"] * 20 + ["cases"] * 20),
+        ("time", ["before"] * 20 + ["after"] * 20),
         ("batch", [""] * 20 + [*"AB"] * 10),
     ],
 )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mirlib.artefacts.signals import Signal
 from mirlib.cohort import DEPTH, Cohort
+from mirlib.outcomes.base import Outcome
 from mirlib.reading.headings import Headings, plain
 
 
@@ -46,8 +47,11 @@ ANATOMY = _with_word(
     r"normal|tumou?r|cancer|adjacent|primary|metasta\w+|blood|serum|plasma|lung|liver|breast|colon"
     r"|rectum|kidney|prostate|stomach|uterus|ovary|cervix|pancreas|brain|skin|bladder|thyroid|bone"
     r"|o?esophagus|node|lobe|left|right|mucosa|tongue|marrow|muscle|endometrium"
+    r"|case|control|healthy|patient|benign|malignant|\w+oma"
 )
-_BARE_TIME = Headings(r"(time|days?|weeks?|months?|years?)( (days|weeks|months|years))?")
+_DURATION = Headings(r"(time|days|weeks|months|years)( (in )?(days|weeks|months|years))?")
+_ORIGIN = _with_word(r"site|cohort|study|series|dataset|pool|clinic")  # may just name the class
+_PLACE = _with_word(r"hospital|clinic|cent(er|re)|institut(e|ion)|university|lab|biobank")
 _NUMBERED = re.compile(r"(batch|plate|run|lane|chip|slide|lot|site|cent(er|re)|hospital) ?\w{1,3}")
 _DATE = re.compile(r"\d{1,4}[-/. ](\d\d?|[a-z]{3,9})[-/. ]\d{2,4}|[a-z]{3,9} \d\d?,? \d{4}", re.I)
 _BLANK = ("", "na", "nan", "n a", "none", "null", "unknown", "not available", "nat")
@@ -56,14 +60,13 @@ _BLANK = ("", "na", "nan", "n a", "none", "null", "unknown", "not available", "n
 def sheet_signals(cohort: Cohort) -> tuple[list[Signal], list[str]]:
     """The sheet's signals with the cohort's `batch`, and a sentence for each that is of no use."""
     signals, untested, skipped = [], [], {*cohort.outcome.columns, DEPTH}
-    is_timed = cohort.outcome.kind == "survival"
     if cohort.batch is not None:
         name = str(cohort.batch.name or "batch")
         signals.append(_batches(name, _cells(cohort.batch)))
         skipped.add(name)
     for name, column in cohort.samples.drop(columns=list(skipped), errors="ignore").items():
         cells = _cells(column)
-        found = _signals(str(name), cells, is_timed) if cells.nunique() > 1 else []
+        found = _signals(str(name), cells, cohort.outcome) if cells.nunique() > 1 else []
         if found and cohort.outcome.strata[cells.notna().to_numpy()].unique().size < 2:
             untested.append(f"The sheet's “{name}” could not be tested: only one class has it.")
         else:
@@ -76,7 +79,7 @@ def _cells(column: pd.Series) -> pd.Series:
     return text.mask(column.isna() | text.map(plain, na_action="ignore").isin(_BLANK))
 
 
-def _signals(name: str, cells: pd.Series, is_timed: bool) -> list[Signal]:
+def _signals(name: str, cells: pd.Series, outcome: Outcome) -> list[Signal]:
     heading, known = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name), cells.dropna()
     if heading in CLINICAL and heading not in LABORATORY:
         return []
@@ -84,7 +87,7 @@ def _signals(name: str, cells: pd.Series, is_timed: bool) -> list[Signal]:
     is_number = np.isfinite(numbers).sum() > 0.8 * len(known)
     batches = _batches(name, cells)
     is_date = known.map(_DATE.match).notna().mean() > 0.8
-    if is_timed and (is_date or heading in TIME) and heading not in HANDLING:
+    if outcome.kind == "survival" and (is_date or heading in TIME) and heading not in HANDLING:
         return []
     if is_date:
         return [Signal(name, _days(cells), "time", column=True), batches]
@@ -93,7 +96,7 @@ def _signals(name: str, cells: pd.Series, is_timed: bool) -> list[Signal]:
     if heading in TIME and heading not in _DURATION:
         return [Signal(name, numbers, "time", column=True), batches] if is_number else [batches]
     if heading in BATCH or known.map(plain).map(_NUMBERED.fullmatch).notna().all():
-        if heading in _ORIGIN and heading not in LABORATORY and _restates(known, classes):
+        if heading in _ORIGIN and heading not in LABORATORY and _restates(known, outcome):
             return []
         if is_number and known.is_unique and "run" in plain(heading).split():
             return [Signal(name, numbers, "time", column=True)]
@@ -101,9 +104,9 @@ def _signals(name: str, cells: pd.Series, is_timed: bool) -> list[Signal]:
     return []
 
 
-def _restates(cells: pd.Series, classes: list[str]) -> bool:
+def _restates(cells: pd.Series, outcome: Outcome) -> bool:
     """Whether most cells name a class or a part of the body, as a cancer hospital does not."""
-    names = _with_word("|".join(plain(name) or "class" for name in classes))
+    names = _with_word("|".join(plain(name) or "class" for name in outcome.strata.categories))
     return cells.map(lambda c: (c in ANATOMY or c in names) and c not in _PLACE).mean() > 0.5
 
 
