@@ -48,7 +48,7 @@ def with_follow_up(reading: Reading, options: CohortOptions) -> Reading:
     time, event = _times(reading.name, times, options), _events(reading.name, events, options)
     both = pd.concat([time, event], axis=1, keys=["time", "event"]).reindex(event.index)
     _check_gaps(reading.name, both["time"].isna(), events, str(time.name))
-    both = both.dropna().query("time > 0 or event == 1").sort_index()
+    both = both[(both["time"] > 0) | (both["event"] == 1)].dropna().sort_index()
     unfollowed = reading.values.index.difference([*reasons, *both.index], sort=False)
     reasons |= dict.fromkeys(unfollowed, "no follow-up")
     reasons |= dict.fromkeys(_further(reading, both), "a further tumour of the same patient")
@@ -151,7 +151,8 @@ def _evident(labels: list[str], heading: str) -> dict[str, bool] | None:
 
 def _check_gaps(source: str, lacks_time: pd.Series, events: pd.Series, column: str) -> None:
     """A column such as days_to_death is empty for the living, who would all be left out."""
-    shares = lacks_time.groupby(events).agg(["mean", "sum"]).query("sum >= 3")["mean"]
+    by_status = lacks_time.groupby(events)
+    shares = by_status.mean()[by_status.sum() >= 3]
     if len(shares) and shares.max() > 0.5 + lacks_time[events != shares.idxmax()].mean():
         raise InputError(
             f"{source}: {column} is empty for most patients whose {events.name} is "
