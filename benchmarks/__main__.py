@@ -19,6 +19,7 @@ TOPICS = [
         "interval_coverage",
         "saved_panels",
         "several",
+        "survival",
         "artefacts",
     ),
 ]

@@ -143,7 +143,7 @@ class Survival(Outcome):
                 return np.outer((event & (time <= end)) / seen, time > end)
 
             folds = scores.groupby(["repeat", "fold"])
-            if any(pairs(f["time"].to_numpy(), f["event"].to_numpy()).any() for _, f in folds):
+            if any(pairs(f["time"].to_numpy(), f["event"].to_numpy(bool)).any() for _, f in folds):
                 rows[horizon] = interval(*concordance.share_draws(scores, pairs=pairs)).values()
         index = pd.Index(list(rows), name=self.time_column)
         return pd.DataFrame(map(list, rows.values()), index, ["auc", "low", "high"])
