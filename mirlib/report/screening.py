@@ -29,24 +29,27 @@ def figures(nested: Nested | None, prevalence: float | None = None) -> dict[str,
 
 def lines(nested: Nested, prevalence: float | None = None) -> list[Prose]:
     """Bullets for the first page; none unless there are two classes."""
+    template = (
+        "**The cut-off** was set inside each training part for {target}. The sensitivity and "
+        "specificity above are what that gave."
+    )
+    aim = [fill(template, target=str(nested.target))] if nested.target else []
+    return aim + sentences(nested, prevalence)
+
+
+def sentences(nested: Nested, prevalence: float | None = None) -> list[Prose]:
+    """The `figures` in words."""
     if (found := figures(nested, prevalence))[KEY] is None:
         return []
-    bullets = []
-    if nested.target:
+    texts = [fill("**At 95% specificity,** {text}", text=verdict(nested, found[KEY]))]
+    if prevalence:
         template = (
-            "**The cut-off** was set inside each training part for {target}. The sensitivity and "
-            "specificity above are what that gave."
-        )
-        bullets.append(fill(template, target=str(nested.target)))
-    bullets.append(fill("**At 95% specificity:** {text}", text=verdict(nested, found[KEY])))
-    if prevalence and found["ppv"] and found["npv"]:
-        template = (
-            "**At a prevalence of {percent:.3g}%:** a positive call is right with probability "
-            "{ppv} (PPV), and a negative one with {npv} (NPV)."
+            "**At a prevalence of {percent:.3g}%,** the share of positive calls that are right "
+            "(PPV) is {ppv}, and that of negative calls (NPV) {npv}."
         )
         cells = {name: _precisely(found[name]) for name in ("ppv", "npv")}
-        bullets.append(fill(template, percent=100 * prevalence, **cells))
-    return bullets
+        texts.append(fill(template, percent=100 * prevalence, **cells))
+    return texts
 
 
 def verdict(nested: Nested, sensitivity: dict[str, float]) -> str:
@@ -74,5 +77,5 @@ def _rounded(row: Any) -> dict[str, float] | None:
     return dict(zip(["estimate", "low", "high"], values, strict=True)) if is_known else None
 
 
-def _precisely(row: dict[str, float]) -> str:
-    return "{:.3f} ({:.3f} to {:.3f})".format(*row.values())
+def _precisely(row: dict[str, float] | None) -> str:
+    return "{:.3f} ({:.3f} to {:.3f})".format(*row.values()) if row else "unknown"
