@@ -21,6 +21,7 @@ from mirlib.progress import STATUS_FILE
 from mirlib.report.declarations import assignments, misfit, refuse_misspelt
 from mirlib.report.results import Results, say, show
 from mirlib.report.skipping import allow_skipping, skip_if
+from mirlib.selection.target import Target, refuse_unmet
 from mirlib.splits import half_split
 from mirlib.wording import in_words, with_interval
 
@@ -100,11 +101,15 @@ def cohort_of(namespace: dict[str, Any]) -> Cohort:
     cohort = run_cohort(parameters(namespace).source, **cohort_options(namespace))
     if reason := misfit(_fits, cohort.outcome.kind):
         raise InputError(f"This notebook does not fit {cohort.name}. {reason}")
+    refuse_unmet(parameters(namespace), cohort)
     return cohort
 
 
-def run_methods(namespace: dict[str, Any]) -> dict[str, Any]:
-    """The unfitted selectors that the parameters describe, with the run's own first."""
+def run_methods(namespace: dict[str, Any], aimed: bool = True) -> dict[str, Any]:
+    """The unfitted selectors that the parameters describe, with the run's own first.
+
+    Unless `aimed` they ignore a specificity or sensitivity, for which half a cohort may be too few.
+    """
     from mirlib.selection.methods import methods
 
     values = parameters(namespace)
@@ -113,12 +118,15 @@ def run_methods(namespace: dict[str, Any]) -> dict[str, Any]:
         from mirlib.reading.measurable import measurable_names
 
         search["measurable"] = measurable_names(values.measurable)
-    return methods(search, values.seed, getattr(namespace.get("cohort"), "outcome", None))
+    found = methods(search, values.seed, getattr(namespace.get("cohort"), "outcome", None))
+    if aimed and (target := Target.of(values)):
+        return {name: method.set_params(**target.setting) for name, method in found.items()}
+    return found
 
 
-def default_selector(namespace: dict[str, Any]) -> Any:
+def default_selector(namespace: dict[str, Any], aimed: bool = True) -> Any:
     """The run's own unfitted selector, the same in every notebook."""
-    return next(iter(run_methods(namespace).values()))
+    return next(iter(run_methods(namespace, aimed).values()))
 
 
 def paper_selector(namespace: dict[str, Any]) -> Any:

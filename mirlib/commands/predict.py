@@ -19,6 +19,7 @@ PANEL_HELP = "A run's panel.json."
 ACROSS_HELP = "Labelled samples of another platform: report the AUC and directions, and no calls."
 RELEASE_HELP = "With --cross-platform: the miRBase release of the new names."
 OUT_HELP = "Also keep the reasons, the markers' levels, the performance and a figure here."
+PREVALENCE_HELP = "The share of positives that the probabilities assume (default: the panel's)."
 Result = tuple[dict[str, "pd.DataFrame"], dict[str, Any]]  # tables, and how to draw the figures
 
 
@@ -28,15 +29,17 @@ def predict(
     source: Source,
     cross_platform: Annotated[bool, Option("--cross-platform", help=ACROSS_HELP)] = False,
     release: Annotated[str | None, Option(help=RELEASE_HELP)] = None,
+    prevalence: Annotated[float | None, Option(help=PREVALENCE_HELP)] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help=OUT_HELP)] = None,
     *,
     options: dict[str, Any],
 ) -> None:
-    """Write each sample's score and call as CSV. Reasons and performance go to standard error."""
+    """Write each sample's score, call and probability as CSV. The rest goes to standard error."""
     from mirlib.panel.model import Panel
     from mirlib.report.text import csv_text
 
     model = Panel.load(panel)
+    model = model if prevalence is None else model.at_prevalence(prevalence)
     _tell(model.description())
     work = partial(_across, release=release) if cross_platform else _within
     tables, figures = work(model, source, options)
@@ -44,6 +47,7 @@ def predict(
         from mirlib.commands.saving import save
 
         settings = {"panel": str(panel), "source": source, "release": release, **options}
+        settings |= {} if prevalence is None else {"prevalence": prevalence}
         save(
             out, "predict.json", settings, {n: t.reset_index() for n, t in tables.items()}, figures
         )
@@ -76,11 +80,12 @@ def _across(panel: "Panel", source: str, options: dict[str, Any], release: str |
 
 def _performance(validation: "Validation") -> dict[str, "pd.DataFrame"]:
     _tell(*validation.notes)
+    tables = validation.tables()
     if validation.measures is None:
-        return {}
+        return tables
     for measure, (value, low, high, *_) in validation.measures.iterrows():
         _tell(f"{measure}: {value:.3f} (95% interval {low:.3f} to {high:.3f})")
-    return {"performance": validation.measures}
+    return tables | {"performance": validation.measures}
 
 
 def _draw(figure: str, *arguments: Any) -> Any:

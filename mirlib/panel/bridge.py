@@ -16,6 +16,7 @@ from mirlib.features.detection import medians
 from mirlib.features.loading import SEEN, filled_at_loading, unloaded
 from mirlib.features.ranking import class_residuals, spread
 from mirlib.names.matching import counterparts, relatives, same_names
+from mirlib.panel.decision import lost_by_a_bridge
 from mirlib.panel.model import Panel
 from mirlib.panel.models import Ratio
 from mirlib.panel.parts import Bridge, Preprocessing, Training
@@ -105,7 +106,7 @@ def bridged(panel: Panel, source: Any, **options: Any) -> Panel:
             checksums=sorted(reading.checksums.values()),
             assays={marker: assays.get(marker) for marker in panel.markers},
             levels=_by_class(filled_at_loading(measured, typical), y),
-            notes=notes,
+            notes=notes + lost_by_a_bridge(panel.threshold, panel.calibration),
             estimate_before=panel.estimate,
         ),
     )

@@ -37,7 +37,7 @@ def no_call_notes(counts: pd.DataFrame, strict: pd.DataFrame | None) -> list[str
     if not counts["no_call"].any():
         return []
     shares = joined(f"{none} of {n} {name}" for name, (n, none) in counts.iterrows() if n)
-    notes = [f"Not counted: {shares} samples without a call."]
+    notes = [f"Without a call: {shares} samples."]
     if strict is not None:
         cells = ", ".join(f"{in_words(m)} {with_interval(row)}" for m, row in strict.iterrows())
         notes.append(f"With a missing call counted as an error: {cells}.")

@@ -1,6 +1,6 @@
 """How well a saved panel does on labelled samples that it has never seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from mirlib.features.differential import differences, mirna_table
 from mirlib.names.matching import counterparts
 from mirlib.outcomes.concordance import harrell_pairs
 from mirlib.outcomes.measures import estimate, held_out
+from mirlib.panel.declined import as_errors, by_class, no_call_notes
 from mirlib.panel.discriminant import Discriminant
 from mirlib.panel.levels import MissingMarkers
 from mirlib.panel.model import Panel
@@ -30,6 +31,13 @@ ACROSS = "cross-platform: markers mapped and restandardised"
 class Validation:
     measures: pd.DataFrame | None  # estimate, low and high; None without both classes
     notes: list[str]  # who was counted and who was not, a sentence each
+    no_calls: pd.DataFrame | None = field(default=None, kw_only=True)  # new samples, by class
+    strict: pd.DataFrame | None = field(default=None, kw_only=True)  # with no call as an error
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """What stands beside the `measures`, by name."""
+        tables = {"no_calls": self.no_calls, "performance_no_call_as_error": self.strict}
+        return {name: table for name, table in tables.items() if table is not None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,19 +67,23 @@ def apply_panel(
 
 
 def validate(panel: Panel, prediction: Prediction) -> Validation:
-    """Performance on the labelled samples that got a call, less those that trained the panel."""
+    """Performance on the labelled samples that got a call, less those that trained the panel.
+
+    A panel can look good by declining the hard cases, so `strict` counts those as errors.
+    """
     outcome = prediction.follow_up or prediction.outcome
     labelled = outcome.known
     called = (prediction.calls["call"] != "").to_numpy()
     seen = was_in_training(panel, prediction.levels)
     bridging = was_in_bridge(panel, prediction)
-    used = labelled & called & ~seen & ~bridging
+    new = labelled & ~seen & ~bridging
+    used = new & called
     truth: Any = outcome.take(used)
     left_out = {
         "without follow-up" if prediction.follow_up else "without a label": ~labelled,
-        "without a call": labelled & ~called & ~bridging,
+        "without a call": new & ~called,
         "of the patients that made the bridge": labelled & bridging,
-        "that trained the panel": labelled & called & seen,
+        "that trained the panel": labelled & seen,
     }
     notes = [f"Counted: {truth}."]
     notes += [
@@ -79,14 +91,21 @@ def validate(panel: Panel, prediction: Prediction) -> Validation:
         for why, m in left_out.items()
         if m.any()
     ]
-    if prediction.follow_up and not harrell_pairs(truth.time, truth.event).any():
-        return Validation(None, [*notes, "Performance needs events among the new patients."])
-    if not prediction.follow_up and not _has_every_class(truth):
-        return Validation(None, [*notes, "Performance needs new samples of every class."])
-    scores = _scores(panel, prediction, used)
-    return Validation(
-        truth.estimate(scores).loc[truth.headline], notes + _overlap(panel, prediction.levels)
-    )
+    no_calls = strict = measures = None
+    if prediction.follow_up:
+        lacking = (
+            not harrell_pairs(truth.time, truth.event).any() and "events among the new patients"
+        )
+    else:
+        no_calls, strict = by_class(prediction, new), as_errors(prediction, new)
+        notes += no_call_notes(no_calls, strict)
+        lacking = not _has_every_class(truth) and "new samples of every class"
+    if lacking:
+        notes.append(f"Performance needs {lacking}.")
+    else:
+        measures = truth.estimate(_scores(panel, prediction, used)).loc[truth.headline]
+        notes += _overlap(panel, prediction.levels)
+    return Validation(measures, notes, no_calls=no_calls, strict=strict)
 
 
 def _scores(panel: Panel, prediction: Prediction, rows: np.ndarray) -> pd.DataFrame:

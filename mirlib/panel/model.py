@@ -22,6 +22,7 @@ from mirlib.inputs import first_read
 from mirlib.outcomes.classes import Classes
 from mirlib.outcomes.survival import GROUPS
 from mirlib.panel.batches import Batches
+from mirlib.panel.decision import Calibration, Threshold
 from mirlib.panel.discriminant import Discriminant
 from mirlib.panel.migrations import from_format_1
 from mirlib.panel.models import Model, Ratio, model_of
@@ -46,6 +47,8 @@ class Panel(Part):
     preprocessing: Preprocessing
     model: Model
     training: Training
+    threshold: Threshold | None = None
+    calibration: Calibration | None = None
     batches: Batches | None = None
     tissue: Tissue | None = None
     bridge: Bridge | None = None
@@ -57,8 +60,14 @@ class Panel(Part):
         cohort: Cohort,
         estimate: Mapping[str, Any] | None = None,
         demonstration: bool = False,
+        nested: Any = None,
+        prevalence: float | None = None,
     ) -> Self:
-        """The panel of a selector that was fitted on `cohort`. `estimate` is the nested one."""
+        """The panel of a selector that was fitted on `cohort`. `estimate` is the nested one.
+
+        Two classes' probability is calibrated on the selector's `nested` validation, or else on
+        folds of its own, for the `prevalence` of the positive class or else the cohort's.
+        """
         if is_ratio(selector) and cohort.standardised:
             raise InputError(NO_RATIO_OF_Z)
         if not hasattr(selector, "classifier_"):
@@ -81,7 +90,9 @@ class Panel(Part):
             if len(order) > 2
             else model_of(selector, -1.0 if order[0] else 1.0)
         )
-        return cls(
+        threshold = Threshold.of(selector, is_reversed=bool(order[0]))
+        two = whole.outcome.kind == "two classes"
+        panel = cls(
             format=2,
             classes=cohort.classes.names,
             calls=list(cohort.classes.calls),
@@ -93,7 +104,12 @@ class Panel(Part):
             training=Training.of(selector, cohort),
             batches=batches,
             tissue=tissue,
+            threshold=threshold,
+            calibration=Calibration.of(selector, whole, nested) if two else None,
         )
+        if prevalence is None or (two and not panel.calibration):
+            return panel
+        return panel.at_prevalence(prevalence)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -126,6 +142,15 @@ class Panel(Part):
 
         return bridged(self, source, **options)
 
+    def at_prevalence(self, prevalence: float) -> Self:
+        """This panel, with probabilities for people of whom that share are positive."""
+        if not self.calibration:
+            raise InputError(
+                "prevalence cannot apply: only a panel of two classes with a calibration takes "
+                "one. A bridged panel has none, nor one of format 1 or from a very small cohort."
+            )
+        return self.model_copy(update={"calibration": self.calibration.at(prevalence)})
+
     @property
     def is_ratio(self) -> bool:
         return isinstance(self.model, Ratio)
@@ -152,7 +177,9 @@ class Panel(Part):
         return (self.score(z) > 0).astype(int)
 
     def probability(self, score: pd.Series) -> pd.Series | None:
-        """With several classes, that of the called one. None if the panel gives none."""
+        """That of the positive class; of several, the called one's. None if it gives none."""
+        if self.calibration:
+            return self.calibration.probability(score)
         return expit(score) if isinstance(self.model, Discriminant) else None
 
     @property
@@ -212,6 +239,8 @@ class Panel(Part):
         if estimate.explained_by:
             signals = ", ".join(estimate.explained_by)
             text += f" That is no finding: it may be an artefact of {signals}."
+        for part in filter(None, (self.threshold, self.calibration)):
+            text += f" {part.description(self.classes)}"
         if self.batches:
             text += f" {self.batches.description()}"
         return f"{text} For research only."

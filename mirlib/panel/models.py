@@ -80,10 +80,11 @@ class Ratio(Part):
 
 
 class Forest(Part):
-    """score = 2 * the mean of the trees' shares of the positive class - 1"""
+    """score = 2 * the mean of the trees' shares of the positive class - 1 + intercept"""
 
     kind: Literal["forest"] = "forest"
     size: int
+    intercept: float = 0.0
     # Each node: a marker, its cut, the nodes for z <= cut and above it (-1 in a leaf), the share.
     trees: Annotated[list[list[tuple[int, float, int, int, float]]], Field(min_length=1)]
 
@@ -97,7 +98,7 @@ class Forest(Part):
                 at = node[rows]
                 node[rows] = np.where(z[rows, marker[at]] <= cut[at], low[at], high[at])
             total += share[node]
-        return 2 * total / len(self.trees) - 1
+        return 2 * total / len(self.trees) - 1 + self.intercept
 
     def marker_rows(self) -> list[list[float]]:
         for tree in self.trees:
@@ -135,7 +136,9 @@ def model_of(selector: Any, sign: float) -> Svm | Linear | Forest | Ratio | Risk
             )
             for t in trees
         ]
-        return Forest(size=fitted.n_features_in_, trees=list(map(list, nodes)))
+        return Forest(
+            size=fitted.n_features_in_, intercept=0 - sign * cut_off, trees=list(map(list, nodes))
+        )
     if isinstance(selector, BestSingle):
         fitted = Hyperplane(fitted.coef_[0], fitted.intercept_[0])
     if hasattr(fitted, "limit"):

@@ -6,6 +6,7 @@ import pandas as pd
 
 from mirlib.outcomes.measures import HEADLINE
 from mirlib.panel.model import Panel
+from mirlib.report import screening
 from mirlib.report.text import Prose, fill
 from mirlib.selection.methods import RATIO
 from mirlib.validation.assay import RatioPanel
@@ -24,7 +25,10 @@ def why_none(assessment: Assessment) -> str | None:
 
 def saved(assessment: Assessment) -> Panel:
     """The contents of assay.json."""
-    return Panel.from_fit(_assay(assessment).fitted, assessment.cohort, figures(assessment))
+    assay, cohort, estimate = _assay(assessment), assessment.cohort, figures(assessment)
+    return Panel.from_fit(
+        assay.fitted, cohort, estimate, nested=assay.nested, prevalence=assessment.prevalence
+    )
 
 
 def figures(assessment: Assessment) -> dict[str, Any] | None:
@@ -66,7 +70,8 @@ def answer(assessment: Assessment) -> Prose:
             "sensitivity {sensitivity}, specificity {specificity}, AUC {auc}."
         )
         cells = {name: with_interval(row) for name, row in assay.nested.estimate.iterrows()}
-        return Prose(text + fill(template, **cells))
+        more = screening.sentences(assay.nested, assessment.prevalence)
+        return Prose(" ".join([text + fill(template, **cells), *more]))
     return text
 
 
@@ -75,6 +80,7 @@ def summary(assessment: Assessment) -> dict[str, Any] | None:
     if (fitted := _assay(assessment).fitted) is None:
         return None
     formula = {"intercept": fitted.intercept_, "weights": fitted.weights_.to_dict()}
+    formula |= screening.figures(_assay(assessment).nested, assessment.prevalence)
     return formula | (figures(assessment) or {"found": False})
 
 

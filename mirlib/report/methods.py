@@ -29,6 +29,11 @@ def methods_paragraph(assessment: Assessment) -> str:
         parts.append(_search(assessment.fitted) if searched else _rival(assessment))
     if assessment.assay and assessment.assay.fitted:
         parts.append(_ratio(assessment.assay.fitted))
+    if inner := getattr(assessment.fitted, "inner_", None):
+        parts.append(
+            f"Each cut-off was set for {inner.target} within training, on scores held out by "
+            f"patient in {len(inner.splits)} inner folds of the whole procedure."
+        )
     if assessment.evidence:
         parts += [_estimate(assessment.evidence), _permutations(assessment.evidence)]
         parts += _artefacts(assessment.evidence)

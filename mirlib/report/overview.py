@@ -9,15 +9,17 @@ from mirlib import quality
 from mirlib.cohort import DEPTH, Cohort
 from mirlib.outcomes.measures import HEADLINE
 from mirlib.outcomes.survival import GROUPS, Survival
+from mirlib.panel.model import Panel
 from mirlib.reading.named import COHORTS
 from mirlib.reading.simulated import SIMULATED
-from mirlib.report import assay, links, prognosis
+from mirlib.report import assay, links, prognosis, screening
 from mirlib.report.methods import methods_paragraph
 from mirlib.report.record import class_counts
 from mirlib.report.text import Prose, fill
 from mirlib.splits import patient_counts
 from mirlib.validation.assessment import Assessment, Evidence
 from mirlib.validation.batches import batches_verdict
+from mirlib.validation.nested import Nested
 from mirlib.validation.stability import POOR
 from mirlib.validation.verdict import better_rivals, rivals_verdict, size_verdict
 from mirlib.wording import in_words, listed, method_name, with_interval
@@ -67,10 +69,21 @@ def summary(assessment: Assessment, source: str | None = None) -> dict[str, Any]
         "max_markers": getattr(assessment.fitted, "max_markers_", None),
         **dict.fromkeys(HEADLINE + cohort.outcome.headline),
         **_figures(assessment.evidence),
+        **screening.figures(_nested(assessment), assessment.prevalence),
         "assay": assay.summary(assessment),
         "cautions": cautions(assessment, source),
         "methods": methods_paragraph(assessment),
     }
+
+
+def saved(assessment: Assessment, cohort: Cohort, figures: dict[str, Any]) -> Panel:
+    """The contents of panel.json. `figures` is the `summary`."""
+    nested, prevalence = _nested(assessment), assessment.prevalence
+    return Panel.from_fit(assessment.fitted, cohort, figures, nested=nested, prevalence=prevalence)
+
+
+def _nested(assessment: Assessment) -> Nested | None:
+    return assessment.evidence.nested if assessment.evidence else None
 
 
 def as_json(content: dict[str, Any]) -> bytes:
@@ -87,6 +100,7 @@ def answer(assessment: Assessment) -> Prose:
         [verdict] = _linked([verdict], *lessons, "00_estimates.csv", "10_shuffled_labels.csv")
         lines += [
             *_linked(_measure_lines(evidence), *lessons, "00_held_out_scores.csv"),
+            *_linked(screening.lines(evidence.nested, assessment.prevalence), links.ASSAY),
             *_linked(_artefact_lines(assessment, evidence), links.VALIDATION, "10_artefacts.csv"),
             *_adjustment_lines(evidence),
             *_linked([_rival_line(evidence, assessment.found)], links.RIVALS, "00_rivals.csv"),

@@ -22,6 +22,7 @@ from mirlib.report.pages import body, write_report
 from mirlib.report.record import command, describe, refuse_changed_inputs, same_analysis
 from mirlib.report.settings import Settings
 from mirlib.report.terminal import tell, watching
+from mirlib.selection.target import refuse_unmet
 
 MOST_LANES = 4  # notebooks side by side: one more than cores, since some wait for another's result
 LARGE_COHORT = 4_000_000  # values; beyond it one notebook at a time, to bound the memory
@@ -33,6 +34,7 @@ def run_report(course: NotebookSet, settings: Settings, out: Path, again: bool =
     with TemporaryDirectory(prefix="mirlib-") as scratch:
         with keeping(Path(scratch)):
             cohort = run_cohort(source, **settings.cohort_options)
+            refuse_unmet(settings.parameters, cohort)
             course = course.fitting(cohort.outcome.kind)
             record = describe(settings, cohort) | {"notebooks_left_out": course.left_out}
         record["origin"] = origin(source, out)

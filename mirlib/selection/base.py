@@ -109,6 +109,10 @@ class PanelClassifier(ClassSelector):
     cut_off_ = 0.0
     inner_: InnerFolds | None = None
 
+    def __init__(self, specificity: float | None = None, sensitivity: float | None = None) -> None:
+        self.specificity = specificity
+        self.sensitivity = sensitivity
+
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Choose the markers and fit their classifier. `groups` holds each sample's patient."""
         values, codes = self._training_data(X, y)

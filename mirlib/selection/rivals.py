@@ -22,10 +22,6 @@ N_CANDIDATES = 100
 class Rival(PanelClassifier):
     """Keeps the `candidates_`, best |SNR| first. Subclasses say how to `_pick` among them."""
 
-    def __init__(self, specificity: float | None = None, sensitivity: float | None = None) -> None:
-        self.specificity = specificity
-        self.sensitivity = sensitivity
-
     def _choose(self, X: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:
         allowed = np.flatnonzero(self.detection_.detected)
         merit = snr if len(self.classes_) == 2 else between_classes

@@ -36,7 +36,13 @@ class BestSingle(PanelClassifier):
 class ElasticNetLogistic(PanelClassifier):
     """Logistic regression with half a lasso and half a ridge penalty, tuned by inner folds."""
 
-    def __init__(self, random_state: int | None = 0) -> None:
+    def __init__(
+        self,
+        random_state: int | None = 0,
+        specificity: float | None = None,
+        sensitivity: float | None = None,
+    ) -> None:
+        super().__init__(specificity, sensitivity)
         self.random_state = random_state
 
     def _choose(self, X: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:
@@ -63,7 +69,13 @@ class ElasticNetLogistic(PanelClassifier):
 class RandomForest(PanelClassifier):
     """scikit-learn's forest of 100 trees, each grown on at most 300 samples."""
 
-    def __init__(self, random_state: int | None = 0) -> None:
+    def __init__(
+        self,
+        random_state: int | None = 0,
+        specificity: float | None = None,
+        sensitivity: float | None = None,
+    ) -> None:
+        super().__init__(specificity, sensitivity)
         self.random_state = random_state
 
     def _choose(self, X: np.ndarray, y: np.ndarray, patients: np.ndarray) -> np.ndarray:

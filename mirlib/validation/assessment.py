@@ -55,6 +55,7 @@ class Assessment:
     evidence: Evidence | None
     reason: str | None  # why there is no evidence
     assay: RatioPanel | None = None  # for two classes
+    prevalence: float | None = None  # of the positive class, where the test would be used
 
     @property
     def found(self) -> bool:
@@ -93,6 +94,7 @@ def assess(
     repeats: int = 2,
     permutations: int = 99,
     seed: int = 0,
+    prevalence: float | None = None,
 ) -> Assessment:
     """Fit the first of `methods` on `cohort`, and test it against chance, artefacts and the others.
 
@@ -107,7 +109,7 @@ def assess(
             raise InputError(f"The method cannot be a ratio panel. {assay.reason}")
     fitted = cached(fit_cohort, selector, cohort) if strata.value_counts().min() >= 2 else None
     if reason := too_few_for_folds(strata, cohort.patients):
-        return Assessment(cohort, method, seed, fitted, None, reason, assay)
+        return Assessment(cohort, method, seed, fitted, None, reason, assay, prevalence)
     runs = {
         name: cached(nested_validation, contender, cohort, folds, repeats, seed)
         for name, contender in methods.items()
@@ -124,4 +126,4 @@ def assess(
     evidence = Evidence(
         runs[method], test, league_table(runs), artefacts, added, batches, cohort.covariates
     )
-    return Assessment(cohort, method, seed, fitted, evidence, None, assay)
+    return Assessment(cohort, method, seed, fitted, evidence, None, assay, prevalence)

@@ -11,18 +11,19 @@ WORTH_SAYING = 0.02  # of AUC
 
 def passed(nested: Nested, test: PermutationTest) -> list[bool]:
     """Whether the interval lies above guessing, and whether the shuffled labels were beaten."""
-    low = nested.estimate.at[nested.outcome.headline[0], "low"]
+    low = nested.balanced.estimate.at[nested.outcome.headline[0], "low"]
     return [bool(low > nested.outcome.chance), test.significant]
 
 
 def chance_verdict(nested: Nested, test: PermutationTest, objection: str = "") -> str:
     """A finding has to pass both checks, and to meet no `objection` from the artefact checks."""
     measure, chance = nested.outcome.headline[0], nested.outcome.chance
-    point, low, high = nested.estimate.loc[measure]
+    point, low, high = nested.balanced.estimate.loc[measure]
+    where = f", before the cut-off is moved for {nested.target}," if nested.target else ""
     figures = (
-        f"{in_words(measure)} on unseen patients is {rounded(point)} (95% interval {low:.2f} to "
-        f"{high:.2f}; guessing scores {chance:.2f}), and the permutation test gives "
-        f"p = {test.p_value:.2g}."
+        f"{in_words(measure)} on unseen patients{where} is {rounded(point)} "
+        f"(95% interval {low:.2f} to {high:.2f}; guessing scores {chance:.2f}), "
+        f"and the permutation test gives p = {test.p_value:.2g}."
     )
     if objection:
         return f"Nothing was found that can be relied on. {objection} At face value, {figures}"
