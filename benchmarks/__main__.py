@@ -22,6 +22,7 @@ TOPICS = [
         "survival",
         "artefacts",
     ),
+    "thresholds",
 ]
 
 if __name__ == "__main__":

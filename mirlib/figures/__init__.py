@@ -8,6 +8,7 @@ __getattr__, __all__ = lazy(
         ".biology": "among_peers cancer_heat_map pathway_dots readable_pathway",
         ".flow": "sample_flow",
         ".ledger": "split_aucs",
+        ".operating": "as_a_test",
         ".panel": "directions markers_in_range",
         ".preparation": "depth_and_detection haemolysis_dots level_histograms pca_map "
         "scores_by_signal snr_ranking volcano",

@@ -15,6 +15,7 @@ __getattr__, __all__ = lazy(
         "SNRSelector TTestSelector",
         ".screening": "snr_table",
         ".survival": "CoxLassoPath CoxScreen",
+        ".target": "Target untargeted",
         ".unfiltered": "BestSingle ElasticNetLogistic RandomForest",
     },
 )

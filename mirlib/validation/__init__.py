@@ -18,6 +18,8 @@ __getattr__, __all__ = lazy(
         ".comparison": "league_table randomisation_table randomisation_tests readable table_ii",
         ".leaks": "leak_table",
         ".nested": "nested_validation",
+        ".operating": "brier_score calibration_table decision_curve predictive_values "
+        "sensitivity_at two_by_two with_probabilities",
         ".permutation": "permutation_test",
         ".sizes": "error_by_size",
         ".stability": "nogueira_index selection_frequency stability_band",

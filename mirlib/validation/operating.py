@@ -37,6 +37,19 @@ def sensitivity_at(scores: pd.DataFrame, specificity: float = SCREENING) -> dict
     return interval(np.mean(found, axis=0)[0], np.array(found)[:, 1:])
 
 
+def roc_table(scores: pd.DataFrame) -> pd.DataFrame:
+    """The `sensitivity` at each specificity, as the mean of the repeats' ROC curves."""
+    from sklearn.metrics import roc_curve
+
+    grid, heights = np.linspace(0, 1, 201), []
+    for _, table in scores.groupby("repeat"):
+        weights = sample_weights(table)
+        false, true, _ = roc_curve(table["positive"], table["score"], sample_weight=weights)
+        heights.append(true[np.searchsorted(false, grid + 1e-9) - 1])
+    index = pd.Index(np.r_[1, 1 - grid], name="specificity")
+    return pd.DataFrame({"sensitivity": np.r_[0, np.mean(heights, axis=0)]}, index)
+
+
 def two_by_two(scores: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """True class x call, in patients. Repeats and several samples a patient give fractions."""
     cells = 2 * scores["positive"].to_numpy() + (scores["score"].to_numpy() > 0)
