@@ -84,6 +84,13 @@ def test_hazard_ratios_are_those_of_statsmodels(cohort):
         assert row["p_value"] == pytest.approx(alone.pvalues[0], rel=1e-3)
 
 
+def test_a_level_without_events_has_no_hazard_ratio(cohort):
+    y = cohort.outcome
+    terms = pd.DataFrame({"spared": ~y.event & (y.time > 30), "level": cohort.expression["miR-1"]})
+    table = validation.hazard_ratios(terms.astype(float), y.y)
+    assert table.loc["spared"].isna().all() and table.at["level", "low"] > 1
+
+
 def test_the_check_tells_crossing_hazards_from_proportional_ones():
     group, rng = np.arange(80) % 2, np.random.default_rng(0)
 

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from mirlib.features.ranking import spread
 
 FAINT_RIDGE = 1e-3  # only keeps a level without events from an infinite hazard ratio
+UNBOUNDED = 4.0  # the variance, per SD, of a coefficient that the data hardly limit
 
 
 class CoxRegression(BaseEstimator):
@@ -43,6 +44,7 @@ def hazard_ratios(terms: pd.DataFrame, y: Any, worth: Any = 1.0) -> pd.DataFrame
 
     `worth` is what a patient counts for in a term's interval. `proportional_p` is small if the
     ratio changes with time: Grambsch and Therneau's (1994) test on the ranks of the event times.
+    A row is empty where there is no finite ratio, as for a stage without events.
     """
     from statsmodels.duration.hazard_regression import PHRegResults
 
@@ -57,7 +59,7 @@ def hazard_ratios(terms: pd.DataFrame, y: Any, worth: Any = 1.0) -> pd.DataFrame
     bounds = {"hazard_ratio": 0, "low": -reach, "high": reach}
     table = {name: np.exp(np.minimum((cox.coef_ + by) / scale, 700)) for name, by in bounds.items()}
     table["proportional_p"] = stats.chi2.sf(trend / (variance * (ranks @ ranks or 1)), 1)
-    return pd.DataFrame(table, terms.columns)
+    return pd.DataFrame(table, terms.columns)[variance < UNBOUNDED].reindex(terms.columns)
 
 
 def kaplan_meier(time: Any, event: Any) -> pd.DataFrame:

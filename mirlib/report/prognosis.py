@@ -34,7 +34,7 @@ def lines(evidence: Evidence) -> list[Prose]:
         template = "**On unseen patients:** by {column}, the AUC is {cells}."
         found.append(fill(template, column=outcome.time_column, cells=cells))
     ratios = outcome.hazard_ratios(evidence.nested.scores)
-    if CONTRAST in ratios.index:
+    if CONTRAST in ratios.dropna().index:
         found.append(fill("**Risk groups:** {text}", text=hazards_verdict(ratios)))
     return found
 
