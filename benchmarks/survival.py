@@ -108,7 +108,7 @@ def shuffled(name):
     return {"cohort": name, **pd.DataFrame(rows).mean()}
 
 
-def simulated(size, effect, rng):
+def simulated(size, effect, rng, **options):
     """100 miRNAs in ten correlated families. Five of them and the age raise the hazard."""
     X = 8 + rng.normal(size=(size, 100)) + np.tile(rng.normal(0, 0.7, (size, 10)), 10)
     age = rng.normal(size=size)
@@ -116,7 +116,7 @@ def simulated(size, effect, rng):
     last = rng.uniform(0, 1.5, size)
     table = pd.DataFrame(X).add_prefix("miR-").assign(age=age, event=death <= last)
     table["time"] = np.ceil(100 * np.minimum(death, last))  # with ties
-    return load_cohort(table, time="time", event="event", scale="log", horizons=40)
+    return load_cohort(table, time="time", event="event", scale="log", horizons=40, **options)
 
 
 def coverage(size, effect):
@@ -141,6 +141,15 @@ def coverage(size, effect):
     return {"patients": size, **pd.DataFrame(rows).mean()}
 
 
+def nothing_added(size):
+    """Only the age tells of survival, so a panel adds nothing."""
+    rng, selector = np.random.default_rng(size), SurvivalSelector(n_runs=1, random_state=0)
+    studies = (simulated(size, 0.0, rng, covariates="age") for _ in range(STUDIES))
+    gains = pd.DataFrame(validation.added_value(selector, s, repeats=1).gain for s in studies)
+    shown = {"mean added value": gains["estimate"].mean(), "said to add": (gains["low"] > 0).mean()}
+    return {"patients": size, **shown}
+
+
 def whole_report():
     survival = ["lung-all", "--time", "os_days", "--event", "vital_status"]
     with tempfile.TemporaryDirectory() as folder:
@@ -159,4 +168,5 @@ def measure():
         yield accuracy()
         yield [shuffled(name) for name in ("lung-all", "tcga-kirc")]
         yield [coverage(size, effect) for size in (80, 300) for effect in (0.2, 0.5)]
+        yield [nothing_added(80)]
     yield list(whole_report())
