@@ -106,6 +106,12 @@ def test_ten_samples_bridge_it_to_single_patients_on_qpcr(panel, qpcr, tmp_path)
     assert "Not counted: 10 samples of the patients that made the bridge." in notes
 
 
+def test_after_a_bridge_to_a_new_batch_training_samples_are_still_no_validation(panel, lung):
+    batch = lung.with_levels(lung.expression + np.linspace(-1, 1, lung.expression.shape[1]))
+    adapted = panel.bridged(batch.take(slice(20)))
+    assert "Counted: 0 samples." in validate(adapted, predict(adapted, lung)).notes
+
+
 def test_the_bridge_takes_the_abundant_arm_and_drops_a_dead_assay(panel, qpcr):
     ct, sheet = few(qpcr)
     ct = ct.assign(**{"hsa-miR-21-3p": ct["hsa-miR-21-5p"] + 6, "hsa-miR-182-5p": 40.0})

@@ -107,6 +107,7 @@ def bridged(panel: Panel, source: Any, **options: Any) -> Panel:
             assays={marker: assays.get(marker) for marker in panel.markers},
             levels=_by_class(filled_at_loading(measured, typical), y),
             notes=notes + lost_by_a_bridge(panel.threshold, panel.calibration),
+            levels_before=old.tolist(),
             estimate_before=panel.estimate,
         ),
     )
@@ -227,7 +228,8 @@ def _assays(
 
 def _training(panel: Panel, assays: dict[str, str]) -> tuple[np.ndarray, np.ndarray]:
     """The training levels under the new assays, and which samples were positive."""
-    old = pd.concat([panel.levels(name) for name in panel.classes], keys=[False, True])
+    classes = (pd.DataFrame(rows, columns=panel.markers) for rows in panel.training.levels)
+    old = pd.concat(classes, keys=[False, True])
     merged = old[list(assays)].T.groupby(assays, sort=False).mean().T
     return merged.to_numpy(), old.index.get_level_values(0).to_numpy(dtype=bool)
 

@@ -124,9 +124,8 @@ def _scores(panel: Panel, prediction: Prediction, rows: np.ndarray) -> pd.DataFr
 
 def was_in_training(panel: Panel, levels: pd.DataFrame) -> np.ndarray:
     """Whether each row is one training sample's."""
-    if panel.bridge:
-        return np.zeros(len(levels), dtype=bool)
-    return _among(panel, levels, np.vstack(panel.training.levels))
+    known = [panel.bridge.levels_before] if panel.bridge else panel.training.levels
+    return _among(panel, levels, np.vstack(known))
 
 
 def was_in_bridge(panel: Panel, prediction: Prediction) -> np.ndarray:

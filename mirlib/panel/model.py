@@ -251,7 +251,7 @@ class Panel(Part):
         rows = [*self.model.marker_rows(), *chain(*training.levels)]
         rows += [training.differences] if training.differences else []
         rows += self.batches.offsets.values() if self.batches else []
-        rows += chain(*self.bridge.levels) if self.bridge else ()
+        rows += chain(*self.bridge.levels, self.bridge.levels_before) if self.bridge else ()
         sizes = {len(row) for row in (*rows, steps.medians, steps.means, steps.sds)}
         if sizes | {len(self.markers)} != {len(set(self.markers))}:
             raise ValueError("each row needs one value for each marker, and no marker repeats")

@@ -111,6 +111,7 @@ class Bridge(Part):
     assays: dict[str, str | None]  # for each original marker, what now stands for it
     levels: Annotated[list[Rows], Field(min_length=2)]  # for each class, of the bridge's samples
     notes: list[str]
+    levels_before: Rows  # of the training samples, which may turn up again in a new batch's file
     estimate_before: Estimate | None  # on the original platform
 
     def description(self, classes: list[str], scale: str) -> str:

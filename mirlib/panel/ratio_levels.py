@@ -70,9 +70,8 @@ class RatioAssay(Assay):
             "counts": linear & whole,
             "linear": linear & ~whole,
         }
-        masks |= {
-            scale: fits(scale) for scale in ("log10", "delta_ct") if scale in {steps.scale, *said}
-        }
+        likely = {"delta_ct" if steps.scale == "ct" else steps.scale, *said}
+        masks |= {scale: fits(scale) for scale in ("log10", "delta_ct") if scale in likely}
         masks[UNKNOWN] = ~pd.concat(masks, axis=1).any(axis=1)
         return {scale: mask.to_numpy() for scale, mask in masks.items() if mask.any()}
 
