@@ -152,4 +152,4 @@ def measure():
         fit_cohort(MOGASelector(n_runs=1), split(task("six-tumours"), 5, 0)[0])  # compiles
         yield strangers(100)
         yield errors(TASKS, 20, 10)
-        yield errors(list(TASKS)[:3], 150, 3)
+        yield errors(list(TASKS)[:3], 150, 8)

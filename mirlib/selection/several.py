@@ -35,7 +35,8 @@ def shortlist(
         pair_ratios(X, y),
         np.max([X[y == c].mean(axis=0) for c in np.unique(y)], axis=0),
     )
-    error = np.sqrt(2 * np.mean(1 / np.bincount(y))) / 2
+    # More samples do not make a faint miRNA easier to measure, so the doubt stops falling.
+    error = np.sqrt(2 * np.mean(1 / np.bincount(y).clip(max=20))) / 2
     trust = robust.believed(ratios.max(axis=0), DOUBT / robust.DOUBT * error, level, detected)
     ratios, wanted = (ratios * trust)[:, pool], max(N_CANDIDATES, 4 * largest)
     hardest_first = np.argsort(ratios.max(axis=1).astype(np.float32), kind="stable")
