@@ -1,7 +1,8 @@
 import csv
 
+import nbformat
 import pytest
-from browsing import assert_self_contained, chromium
+from browsing import assert_self_contained, chromium, layout_faults
 from tiny import write_notebook
 
 from mirlib.report.markdown import mathml
@@ -27,6 +28,14 @@ It is $\sqrt{2}$.
 
 </details>
 """
+WIDE = f"""# Aside
+
+| miRNA | pathway | p |
+|---|---|---|
+| hsa-miR-548ar-3p | {"A_LONG_PATHWAY_" * 12} | 0.01 |
+
+{"hsa-miR-21-5p and " * 20} {"x" * 200}
+"""
 SHOW = """
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -46,9 +55,15 @@ names
 def report(tmp_path_factory):
     """A run whose names hold markup, moved away from where it was made."""
     folder = tmp_path_factory.mktemp("pages")
-    overview = "# The answer\n\nSee the [lesson](01_lesson.ipynb)."
+    overview = (
+        "# The answer\n\nSee the [lesson](01_lesson.ipynb) and [its line](../figures/01_line.svg)."
+    )
+    overview += " Here are [no scores](../tables/10_scores.csv)."
     write_notebook(folder / "00_overview.ipynb", SHOW, prose=overview, number="00", names=[""])
     write_notebook(folder / "01_lesson.ipynb", SHOW, prose=LESSON, number="01", names=[""])
+    notebook = nbformat.read(folder / "00_overview.ipynb", 4)
+    notebook.cells.append(nbformat.v4.new_markdown_cell(WIDE, metadata={"tags": ["manuscript"]}))
+    nbformat.write(notebook, folder / "00_overview.ipynb")
     course = NotebookSet.of(folder)
     run_report(course, settle({"names": NAMES}, course.notebooks), folder / "out")
     return (folder / "out").rename(folder / "moved here")
@@ -85,6 +100,23 @@ def test_the_index_opens_on_the_answer_and_hides_the_code(page, report):
     assert page.locator(".highlight").count() == 0
     page.get_by_role("link", name="A lesson").click()
     assert "import pandas as pd" in page.inner_text("main")
+
+
+def test_only_what_the_run_wrote_is_linked(page, report):
+    page.goto((report / "index.html").as_uri())
+    assert page.get_by_role("link", name="its line").get_attribute("href") == "figures/01_line.svg"
+    assert page.get_by_text("no scores").is_visible()
+    assert page.get_by_role("link", name="no scores").count() == 0
+
+
+def test_a_tagged_cell_gets_its_own_page_on_which_everything_fits(page, report):
+    page.goto((report / "index.html").as_uri())
+    assert "Aside" not in page.inner_text("main")
+    page.get_by_role("link", name="For the manuscript").click()
+    assert page.inner_text("h1") == "Aside" and layout_faults(page) == []
+    page.evaluate("document.querySelectorAll('span').forEach(e => e.replaceWith(e.textContent))")
+    faults = " ".join(layout_faults(page))
+    assert "1366 px: TABLE overflows" in faults and "hsa-miR-21-5p is broken" in faults
 
 
 def test_formulas_are_laid_out(page, report):

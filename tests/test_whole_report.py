@@ -41,6 +41,14 @@ def test_repeated_noise_with_gaps_and_names_full_of_markup(report):
         assert not [cell for row in rows for cell in row if cell.startswith("=")], path
     with chromium() as page:
         assert_self_contained(page, out)
+        page.goto((out / "index.html").as_uri())
+        verdict = page.locator("blockquote").first
+        assert "notebook 10" in verdict.inner_text() and "notebook 14" not in verdict.inner_text()
+        assert not [text for text in page.locator("thead th").all_inner_texts() if "_" in text]
+        page.get_by_role("link", name="Every miRNA").click()
+        assert page.locator("tbody tr").count() == 60
+    pngs, svgs = ({path.stem for path in out.glob(f"figures/*.{end}")} for end in ("png", "svg"))
+    assert pngs == svgs
 
 
 def test_a_cohort_too_small_for_an_estimate_still_gets_a_report(report):

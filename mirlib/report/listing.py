@@ -15,6 +15,7 @@ from mirlib.validation.stability import selection_frequency
 from mirlib.wording import in_words
 
 _FLAGS = ("detected", "candidate", "marker")
+_SHARES = {"frequency": "runs", "share_of_runs": "runs", "share_of_folds": "folds"}
 _EFFECTS = {"log2_fold_change": "log2 fold change", "hazard_ratio": "hazard ratio per SD"}
 
 
@@ -40,16 +41,15 @@ def table(assessment: Assessment) -> pd.DataFrame:
 
 def readable(found: pd.DataFrame) -> pd.DataFrame:
     """A table of miRNAs as text: an effect with its interval in one cell, and words as headings."""
-    cells = {}
-    for name, column in found.dropna(axis=1, how="all").items():
+    cells, known = {}, found.dropna(axis=1, how="all")
+    for name, column in sorted(known.items(), key=lambda item: item[0] in _SHARES):
         if name in _EFFECTS:
             bounds = found.filter(regex=f"^({name}_)?(low|high)$").to_numpy()
             cells[f"{_EFFECTS[name]} (95% interval)"] = list(map(_effect, column, *bounds.T))
         elif name in _FLAGS:
             cells[name] = np.where(column, "yes", "").tolist()
-        elif name in ("frequency", "share_of_runs", "share_of_folds"):
-            heading = "share of runs" if name == "frequency" else in_words(name)
-            cells[heading] = [f"{share:.0%}" for share in column]
+        elif name in _SHARES:
+            cells[f"share of {_SHARES[name]}"] = [f"{share:.0%}" for share in column]
         elif name.startswith("mean in "):
             cells[name] = ["" if np.isnan(mean) else f"{mean:z.2f}" for mean in column]
         elif name == "direction":
@@ -62,7 +62,6 @@ def readable(found: pd.DataFrame) -> pd.DataFrame:
 def as_page(assessment: Assessment, found: pd.DataFrame) -> bytes:
     """mirnas.html, from `table`."""
     cohort, cells = assessment.cohort, readable(found)
-    names = [with_whole_names(html.escape(str(name))) for name in found.index]
     candidates, markers = (found.get(flag, np.zeros(len(found), bool)) for flag in _FLAGS[1:])
     # Joined here, since a template takes several times as long over thousands of rows.
     rows = ["</td><td>".join(row) for row in cells.to_numpy().tolist()]
@@ -74,11 +73,15 @@ def as_page(assessment: Assessment, found: pd.DataFrame) -> bytes:
         is_paired=cohort.outcome.kind == "two classes" and is_paired(cohort),
         is_adjusted=adjusted_for(cohort) is not None,
         columns=found.columns,
-        headings=cells.columns,
-        rows=list(zip(names, rows, candidates, markers, strict=True)),
-        significant=int((found["fdr"] < 0.05).sum()),
+        headings=_marked(cells.columns),
+        rows=list(zip(_marked(found.index), rows, candidates, markers, strict=True)),
+        significant=int((found["detected"] & (found["fdr"] < 0.05)).sum()),
         detected=int(found["detected"].sum()),
     )
+
+
+def _marked(names: pd.Index) -> list[str]:
+    return [with_whole_names(html.escape(str(name))) for name in names]
 
 
 def _effect(point: float, low: float, high: float) -> str:

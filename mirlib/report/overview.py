@@ -27,6 +27,7 @@ from mirlib.wording import in_words, listed, method_name, with_interval
 FORMAT = 1
 SMALL_CLASS = 20  # patients
 FEW_EVENTS = 50
+MOST_NAMED = 12  # markers on the first screen
 STAND_IN = "This public cohort is a stand-in: it is not the data of either paper."
 RESEARCH_ONLY = "For research use only. This is no diagnostic test, and needs a second cohort."
 
@@ -97,10 +98,11 @@ def answer(assessment: Assessment) -> Prose:
     if assessment.fitted:
         lines += _linked([_marker_line(assessment)], links.SEARCH, *lessons[1:], "00_markers.csv")
     if evidence := assessment.evidence:
+        as_a_test = screening.lines(evidence.nested, assessment.prevalence)
         [verdict] = _linked([verdict], *lessons, "00_estimates.csv", "10_shuffled_labels.csv")
         lines += [
-            *_linked(_measure_lines(evidence), *lessons, "00_held_out_scores.csv"),
-            *_linked(screening.lines(evidence.nested, assessment.prevalence), links.ASSAY),
+            *_measure_lines(evidence),
+            *_linked(as_a_test, links.ASSAY, "00_held_out_scores.csv"),
             *_linked(_artefact_lines(assessment, evidence), links.VALIDATION, "10_artefacts.csv"),
             *_adjustment_lines(evidence),
             *_linked([_rival_line(evidence, assessment.found)], links.RIVALS, "00_rivals.csv"),
@@ -118,14 +120,17 @@ def bullets(sentences: list[Any]) -> Prose:
 
 def _measure_lines(evidence: Evidence) -> list[Prose]:
     if isinstance(outcome := evidence.nested.outcome, Survival):
-        return prognosis.lines(evidence)
+        tables = "00_auc_by_time.csv", "00_hazard_ratios.csv"
+        return _linked(prognosis.lines(evidence), links.SURVIVAL, *tables)
     others = evidence.nested.estimate.loc[outcome.headline[1:]].iterrows()
     cells = ", ".join(f"{in_words(name)} {with_interval(row)}" for name, row in others)
-    return [fill("**On unseen patients:** {cells}.", cells=cells)]
+    line = fill("**On unseen patients:** {cells}.", cells=cells)
+    return _linked([line], links.VALIDATION, links.SEVERAL, "00_held_out_scores.csv")
 
 
 def _marker_line(assessment: Assessment) -> Prose:
-    directions = assessment.markers.groupby("direction").groups
+    markers = assessment.markers
+    directions = markers.head(MOST_NAMED).groupby("direction").groups
     parts = [
         fill("{names} ({where})", names=list(names), where=_where(direction, assessment.cohort))
         for direction, names in sorted(directions.items(), reverse=True)
@@ -135,7 +140,10 @@ def _marker_line(assessment: Assessment) -> Prose:
         if assessment.found
         else "**Do not rely on these markers.** Any data gives some panel: {markers}."
     )
-    return fill(template, markers=Prose("; ".join(parts)))
+    text = "; ".join(parts)
+    if len(markers) > MOST_NAMED:
+        text = f"The first {MOST_NAMED} of {len(markers):,} are {text}"
+    return fill(template, markers=Prose(text))
 
 
 def _where(direction: str, cohort: Cohort) -> str:

@@ -51,7 +51,7 @@ def write_report(folder: Path, record: Mapping[str, Any]) -> None:
 
 
 @lru_cache(maxsize=32)
-def body(text: str, *_: Any) -> str:
+def body(text: str) -> str:
     """The cells of the notebook file `text` as HTML."""
     return _html(nbformat.reads(text, as_version=4), with_code=True)
 

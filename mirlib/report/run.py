@@ -111,7 +111,7 @@ def _execute(
                 for name, notebook in executed:
                     text = nbformat.writes(notebook) + "\n"
                     write_whole(draft / "notebooks" / f"{name}.ipynb", text.encode())
-                    body(text, tuple(record["notebooks"]))  # now, while other kernels work
+                    body(text)  # now, while other kernels work
 
 
 def _lanes(settings: Settings, cohort: dict[str, Any]) -> int:

@@ -9,12 +9,13 @@ from mirlib.report import links
 from mirlib.report.layout import TEMPLATES
 from mirlib.report.methods import SCALES
 from mirlib.report.text import Prose, fill
+from mirlib.selection.target import Target
 from mirlib.validation.assessment import Assessment
-from mirlib.wording import counted, in_words, joined, listed, with_interval
+from mirlib.wording import counted, in_words, joined, with_interval
 
 METHODS, FLOW = "index.html#Methods", "manuscript.html#The-flow-of-samples"
 Answers = dict[str, tuple[str, ...]]  # item -> a sentence, and the files behind it
-_NO_UPDATE = ("The model was not updated for any other cohort.",)
+_NO_UPDATE = ("The saved panel was not updated for any other cohort.",)
 
 
 def checklist(assessment: Assessment, has_new_samples: bool = False) -> Prose:
@@ -22,7 +23,9 @@ def checklist(assessment: Assessment, has_new_samples: bool = False) -> Prose:
     items = pd.read_csv(TEMPLATES / "tripod.tsv", sep="\t", dtype=str, keep_default_na=False)
     answers = _data(assessment) | _model(assessment) | _testing(assessment)
     answers |= dict.fromkeys(("16", "20c"), _other_cohort(has_new_samples))
-    rows = ["| item | topic | this report | only the authors can |", "|---|---|---|---|"]
+    theirs_alone = items["item"][~items["item"].isin(answers)]
+    rows = [fill("Only the authors can answer items {items}.\n", items=theirs_alone)]
+    rows += ["| item | topic | this report | left to the authors |", "|---|---|---|---|"]
     for item, topic, theirs in items.itertuples(index=False):
         text, *files = answers.get(item, ("",))
         if has_new_samples and item in ("16", "20c"):
@@ -37,7 +40,7 @@ def _data(assessment: Assessment) -> Answers:
     cohort, outcome = assessment.cohort, assessment.cohort.outcome
     size = f"{outcome} of {counted(cohort.patients.nunique(), 'patient')}"
     if outcome.kind == "survival":
-        defined = "The time in {}, to the event in {}.".format(*outcome.columns)
+        defined = "The column {} gives the time, and {} the event.".format(*outcome.columns)
     else:
         source = f", from {cohort.classes.column}" if cohort.classes.column else ""
         defined = f"The classes are {joined(cohort.classes.names)}{source}."
@@ -53,7 +56,7 @@ def _data(assessment: Assessment) -> Answers:
     levels = f"{counted(cohort.expression.shape[1], 'miRNA')}, as {SCALES[cohort.scale]}"
     others = "" if cohort.covariates is None else f"; as covariates, {joined(cohort.covariates)}"
     return {
-        "5a": (f"One cohort, {cohort.name}. Its files' checksums are recorded.", "run.json"),
+        "5a": (f"One cohort, {cohort.name}. The run's record says how it was read.", "run.json"),
         "7": ("Every sample was read and scaled in the same way.", METHODS, links.DATA),
         "8a": (defined,),
         "9a": ("Every miRNA of the source is listed with its own test.", "mirnas.html"),
@@ -84,7 +87,7 @@ def _model(assessment: Assessment) -> Answers:
             f"{counted(len(fitted.candidates_), 'candidate')} to choose from.",
             "mirnas.html",
         ),
-        "12b": (f"The levels enter {scale}, and are not cut into categories.", METHODS),
+        "12b": (f"The levels enter {scale}.", METHODS),
         "12c": (f"The method is “{assessment.method}”.", METHODS, links.SEARCH),
         "12f": _NO_UPDATE,
         "12g": ("The saved panel scores new samples.", "panel.json", links.APPLYING),
@@ -103,10 +106,11 @@ def _output(assessment: Assessment) -> str:
     if outcome.kind != "two classes":
         return "A probability for each class, as if all were equally common; the highest is called."
     call = f"A score, which above zero calls {outcome.strata.categories[1]}."
-    for measure in ("specificity", "sensitivity"):
-        if aim := getattr(assessment.fitted, measure, None):
-            return f"{call} The cut-off was set within training for a {measure} of {aim:g}."
-    return f"{call} That is the classifier's own boundary, and no target moved it."
+    if assessment.evidence:
+        call += " Its probability comes from held-out scores."
+    if target := Target.of(assessment.fitted):
+        return f"{call} The cut-off was set within training for {target}."
+    return f"{call} The cut-off is the classifier's own: no target moved it."
 
 
 def _testing(assessment: Assessment) -> Answers:
@@ -116,7 +120,10 @@ def _testing(assessment: Assessment) -> Answers:
     nested, batch = evidence.nested, assessment.cohort.batch
     estimates = nested.estimate.loc[nested.outcome.headline]
     figures = joined(f"{in_words(name)} {with_interval(row)}" for name, row in estimates.iterrows())
-    by_batch: tuple[str, ...] = ("Not examined: no column was named with --batch.",)
+    calibration = "Calibration is not assessed."
+    if nested.outcome.kind == "two classes":
+        calibration = "Notebook 13, where it is run, adds calibration and a decision curve."
+    by_batch: tuple[str, ...] = ("Performance was not split, as no column was named with --batch.",)
     if batch is not None:
         by_batch = (f"Not examined: no batch of {batch.name} could be left out and scored.",)
         if evidence.batches is not None and evidence.batches[estimates.index[0]].notna().any():
@@ -131,18 +138,15 @@ def _testing(assessment: Assessment) -> Answers:
         ),
         "12d": by_batch,
         "12e": (
-            f"The measures are {listed(map(in_words, estimates.index))}, with a permutation test. "
-            + _calibration(nested.outcome.kind),
+            f"The measures are {joined(map(in_words, estimates.index))}, with a permutation test. "
+            + calibration,
             "index.html#How-well-it-does",
             links.VALIDATION,
+            "13_calibration.csv",
         ),
         "23a": (f"On unseen patients: {figures}.", "00_estimates.csv", "00_held_out_scores.csv"),
         "23b": by_batch,
     }
-
-
-def _calibration(kind: str) -> str:
-    return "Calibration is not assessed."
 
 
 def _other_cohort(has_new_samples: bool) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """A panel, and all the evidence that the report gives for it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -75,7 +76,7 @@ class Assessment:
         evidence = self.evidence
         return chance_verdict(evidence.nested, evidence.permutation, evidence.artefacts.objection)
 
-    @property
+    @cached_property
     def markers(self) -> pd.DataFrame:
         """`marker_table`, with the share of the outer folds that also chose each marker."""
         if self.fitted is None:
