@@ -46,6 +46,6 @@ def test_a_file_of_format_1_has_no_probability():
 
 def test_the_docs_name_every_key():
     page = (Path(__file__).parents[1] / "docs" / "panels.md").read_text(encoding="utf-8")
-    named = set(re.findall(r"(\w+)`", page[page.index("## The file, format 2") :]))
+    named = set(re.findall(r"(\w+)[`.]", page[page.index("## The file, format 2") :]))
     parts = Panel.model_json_schema()["$defs"].values()
     assert {*Panel.model_fields, *(key for p in parts for key in p["properties"])} <= named
