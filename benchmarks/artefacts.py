@@ -16,6 +16,7 @@ from mirlib.artefacts.columns import sheet_signals
 from mirlib.artefacts.conditional import LINKED, Comparison
 from mirlib.artefacts.signals import data_signals
 from mirlib.selection.rivals import LassoPathSelector
+from mirlib.splits import subsample
 from mirlib.validation.leaks import patients_ignored
 from mirlib.validation.nested import cross_validated
 from mirlib.validation.permutation import PermutationTest, permutation_test
@@ -110,8 +111,20 @@ def rates(kinds, markers=False):
     return rows
 
 
+def small_studies(size):
+    """Four draws of `size` samples a class from each tissue cohort that has enough."""
+    rng, results = np.random.default_rng(size), []
+    for name in ("lung", "lung-array", "liver-array", "cervix", *SOURCES, "tcga-lihc"):
+        cohort = load_cohort(name)
+        for _ in range(4):
+            drawn = cohort.take(subsample(cohort.outcome.y, 2 * size, rng))
+            results.append(verdicts(drawn, declared=True))
+    return {"samples a class": size, **pd.DataFrame(results).mean().map("{:.0%}".format)}
+
+
 def measure():
     with workers(1):
         yield rates(ARTEFACTS | UNSEEN)
         yield rates(WITH_MARKERS, markers=True)
         yield [{"cohort": name, **verdicts(load_cohort(name), declared=True)} for name in TISSUES]
+        yield [small_studies(size) for size in (12, 20)]
