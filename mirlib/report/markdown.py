@@ -27,6 +27,8 @@ def mathml(tex: str, display: str = "inline") -> str:
     del root.attrib["xmlns"]
     for element in root.iter():
         element.text = element.text and html.unescape(element.text)
+        if element.tag == "mo" and element.text in ("|", "‖"):  # or it is spaced as "divides"
+            element.attrib.update(lspace="0", rspace="0")
     return ElementTree.tostring(root, encoding="unicode", short_empty_elements=False)
 
 
