@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from test_survival import OPTIONS, quick, study
 
-from mirlib import InputError, load_cohort, validation
+from mirlib import InputError, load_cohort, validation, workers
 
 TABLE = study(40)
 DEAD = (TABLE["status"] == "Dead").to_numpy()
@@ -95,7 +95,10 @@ def test_normals_further_tumours_and_the_unfollowed_are_left_out_and_counted():
 
 def test_a_cohort_in_which_everybody_died_can_be_validated():
     cohort = load_cohort(study().assign(status="Dead"), **OPTIONS)
-    assert validation.nested_validation(quick(), cohort, 2, 1).estimate.at["c_index", "low"] > 0.5
+    with workers(1):
+        assert (
+            validation.nested_validation(quick(), cohort, 2, 1).estimate.at["c_index", "low"] > 0.5
+        )
 
 
 def test_tcga_cohorts_get_the_clinical_columns_that_are_asked_for(mirror):

@@ -44,12 +44,6 @@ def quick(**settings):
     return SurvivalSelector(2, n_runs=1, generations=2, random_state=0, **settings)
 
 
-@pytest.fixture(autouse=True)
-def one_core():
-    with workers(1):
-        yield
-
-
 @pytest.fixture(scope="module")
 def cohort():
     return load_cohort(study(), **OPTIONS)
@@ -155,7 +149,8 @@ def test_the_selector_takes_any_form_of_y_and_scikit_learns_tools(cohort):
 def assessed(table, **options):
     cohort = load_cohort(table, **OPTIONS, **options)
     every = methods({"max_markers": 2, "n_runs": 1, "generations": 0}, 0, cohort.outcome)
-    return validation.assess(every, cohort, folds=3, repeats=1, permutations=19)
+    with workers(1):
+        return validation.assess(every, cohort, folds=3, repeats=1, permutations=19)
 
 
 def test_a_planted_panel_is_found_and_adds_to_the_age():

@@ -15,8 +15,7 @@ def risk_curves(scores: pd.DataFrame, time_name: str = "time") -> Figure:
     """Each risk group's Kaplan-Meier curve, with its interval, censorings and numbers at risk."""
     figure, (axes, below) = plt.subplots(2, figsize=(WIDTH, 4.6), sharex=True, height_ratios=[7, 1])
     held, end = with_groups(scores), scores["time"].max()
-    ticks = MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(0, end)
-    ticks = ticks[(ticks >= 0) & (ticks <= end)]
+    ticks = [t for t in MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(0, end) if 0 <= t <= end]
     for row, (name, colour) in enumerate(class_colours(GROUPS).items()):
         time, event = held.loc[held["group"] == name, ["time", "event"]].to_numpy(dtype=float).T
         if not len(time):

@@ -60,7 +60,8 @@ class Survival(Outcome):
     @property
     def y(self) -> np.ndarray:
         """In the form that scikit-survival's estimators take too."""
-        return np.asarray(np.rec.fromarrays([self.event, self.time], names="event,time"))
+        table = pd.DataFrame({"event": self.event, "time": self.time})
+        return np.asarray(table.to_records(index=False))
 
     @property
     def strata(self) -> pd.Categorical:
@@ -78,7 +79,7 @@ class Survival(Outcome):
     def horizons(self) -> list[float]:
         """When the AUC is given: as asked, else after 1, 3 and 5 years, else at the quartiles."""
         unit = re.search("|".join(_A_YEAR), self.time_column.lower())
-        years = [n * _A_YEAR[unit[0]] for n in (1, 3, 5)] if unit else []
+        years: list[float] = [n * _A_YEAR[unit[0]] for n in (1, 3, 5)] if unit else []
         quartiles = np.quantile(self.time[self.event], [0.25, 0.5, 0.75])
         rounded = sorted({float(f"{time:.2g}") for time in quartiles})
         usual = list(filter(self.reaches, years)) or list(filter(self.reaches, rounded))

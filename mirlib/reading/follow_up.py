@@ -53,9 +53,8 @@ def with_follow_up(reading: Reading, options: CohortOptions) -> Reading:
     reasons |= dict.fromkeys(unfollowed, "no follow-up")
     reasons |= dict.fromkeys(_further(reading, both), "a further tumour of the same patient")
     both = both.drop(list(reasons), errors="ignore")
-    columns = (both[c].reindex(reading.values.index) for c in both)
-    named = map(pd.Series.rename, columns, (time.name, event.name))
-    outcome = Survival.of(*named, horizons=tuple(options.horizons or ()))  # type: ignore[call-arg]
+    time, event = (part[both.index].reindex(reading.values.index) for part in (time, event))
+    outcome = Survival.of(time, event, tuple(options.horizons or ()))
     said = [tally(events[both.index[both["event"] == code]]) for code in (1, 0)]
     return replace(reading, outcome=outcome, unclassed=reasons).noting(
         f"Follow-up from {time.name} and {event.name}. Events: {said[0]}. Censored: {said[1]}."
