@@ -7,7 +7,6 @@ from io import BytesIO
 
 import pandas as pd
 
-from mirlib.cache import cached
 from mirlib.downloads import fetch
 from mirlib.errors import InputError
 
@@ -44,6 +43,8 @@ def accessions_in(release: str) -> dict[str, str]:
 
 @cache
 def _history() -> dict[str, dict[str, str]]:
+    from mirlib.cache import cached  # slow to import, and most reading needs no history
+
     return cached(parse_history, fetch("miRBaseConverter_sysdata.rda").read_bytes())
 
 

@@ -17,18 +17,29 @@ _NAME = re.compile(
     r"(?:(?:mir-?)?(?P<let>let)|micro-?rna|mirna|mir)-?(?P<rest>[a-z]{0,4}-?\d[^(]*)"
 )
 # What else platforms append, once folded: an assay's number, or Illumina's old release.
-_PLATFORM = re.compile(r"(-[sx])?-st$|-\d{6,7}(-mir)?$|:[\d-]+$|-mi(mat)?\d{7}.*")
+_PLATFORM = re.compile(
+    r"(-[sx])?-st$|-\d{6,7}(-mir)?$|:[\d-]+$|-mi(mat)?\d{7}.*"
+    r"|-(?:[lr][-+]\d|\dss\d).*"
+)  # or how an isomiR differs
 _AROUND = re.compile(
     r"^X?\d+( : |\.\.\.)"  # a probe's number
     r"|\|[\d.]+$"  # NanoString's correction factor
     r"|(_[xs])?_st$"  # Affymetrix
     r"|(?<=\d|[a-z#*])-\d{6,7}(_mir)?$"  # TaqMan's assay number
     r"|:[ACGU]{15,}.*"  # a sequence
-    r"|(?<=[\dp*a-z])[_ .]MI(MAT)?\d{7}[_ .][A-Z][a-z]+[_ .][a-z]+[_ .].*"  # miRBase's FASTA title
+    r"|(?<=[\dp*a-z])[_ .:]MI(MAT)?\d{7}[_ .:][A-Z][a-z]+[_ .:][a-z]+[_ .:][^|]*"  # a FASTA title
+    r"|(?<=^MIMAT\d{7})_\d+$"  # a further locus, in miRBase's GFF file
 )
 _JOINT = re.compile(r"[/|]|\+(?!\d)|[,;](?= *(?:[a-z]{3}-)?(?:mir|let))", re.IGNORECASE)
 
 
+_TWO_NAMES = re.compile(
+    r"([a-z]{3}-(?:mi[rR]|let)-(\d+)[-a-z\d]*)[ _|:]+([a-z]{3}-[a-zR]{3}-\2[-a-z\d]*)"
+)
+_MATURE = re.compile(r"-miR-|-[35]p$")
+
+
+@lru_cache(maxsize=2**17)  # several stages ask
 def clean_name(text: str) -> str:
     """The name without a vendor's additions or R's dots; for an accession, its miRBase name."""
     name = _bare(text)
@@ -37,6 +48,9 @@ def clean_name(text: str) -> str:
 
 def _bare(text: str) -> str:
     name = _AROUND.sub("", text).replace("–", "-").replace("‐", "-")
+    if pair := _TWO_NAMES.fullmatch(name):  # a mature miRNA beside its precursor stands for itself
+        matures = list(filter(_MATURE.search, pair.group(1, 3)))
+        return matures[0] if len(matures) == 1 else name
     if "." in name and "-" not in name and MIRNA.search(name):
         name = re.sub(r"(?<=\.[35]p)\.\d+$", "", name)  # R numbers a repeated name
         name = re.sub(r"\.\.(?=[a-z]{3}\.(mir|let))", ", ", name, flags=re.IGNORECASE)
@@ -51,6 +65,7 @@ def plain(name: str) -> str:
     Another species keeps its prefix, and a star stays. Other text is only folded.
     """
     text = _DASHES.sub("-", _bare(name.strip()).casefold()).strip("-")
+    text = re.sub(r"^\d{6}-(.+)-[ab]$", r"\1", text)  # OpenArray's assay number and pool
     if found := _NAME.search(text):
         rest = re.sub(r"-?(star|#|\*)$", "*", _PLATFORM.sub("", found["rest"].strip("-")))
         rest = re.sub(r"^(\d+[a-z]+)(\d)(?!p)", r"\1-\2", rest)  # the gene symbol MIR29B1

@@ -18,6 +18,7 @@ _GAPS = {gap.casefold() for gap in GAPS}
 _UNDETECTED = re.compile(
     r"undet\w*\.?|not? ?(detected|ct|cq|amp\w*)|n\.?d\.?|bdl|< ?lo[dq]|> ?=? ?[34]\d|-inf(inity)?"
 )
+_NAME = re.compile(r"[a-zA-Z]+-[a-zA-Z0-9]")
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
 _NUMERAL = re.compile(r"[-+]?\d[\d.,]*([eE][-+]?\d+)?")
 _OTHER = {".": ",", ",": "."}
@@ -45,6 +46,8 @@ def number(cell: Any, decimal: str = ".") -> float:
     """The cell's value: NaN for a gap, `BELOW_DETECTION`, or `TEXT`."""
     if isinstance(cell, int | float) and not isinstance(cell, bool):
         return cell
+    if isinstance(cell, str) and _NAME.match(cell):  # most text, and quickly told
+        return TEXT
     text = unicodedata.normalize("NFKC", tidy(cell)).casefold().replace("−", "-")
     if text in _GAPS or text == "none":
         return np.nan

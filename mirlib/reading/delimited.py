@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise
 
 from mirlib.errors import InputError
@@ -26,11 +26,19 @@ class Records:
     separator: str  # the file's own
     width: int
     remarks: tuple[str, ...] = ()  # the titles, comments and footers
+    _split: dict[int, list[str]] = field(default_factory=dict)  # the columns asked for so far
 
     def row(self, i: int) -> list[str]:
         return list(map(tidy, self.rows[i].split("\t")))
 
     def columns(self, positions: Sequence[int]) -> list[list[str]]:
+        if 0 in positions and 0 not in self._split:  # mostly the names, so spare the long rest
+            self._split[0] = [tidy(row[: row.index("\t")]) for row in self.rows]
+        if new := [j for j in positions if j not in self._split]:
+            self._split.update(zip(new, self._columns(new), strict=True))
+        return [self._split[j].copy() for j in positions]
+
+    def _columns(self, positions: Sequence[int]) -> list[list[str]]:
         """Rows are split from both ends, and only as far as needed."""
         left = max((j + 1 for j in positions if 2 * j < self.width), default=0)
         right = max((self.width - j for j in positions if 2 * j >= self.width), default=0)
@@ -100,12 +108,12 @@ def _separator(lines: list[str]) -> str:
 
 
 def _rows(lines: list[str], separator: str, first: int) -> Iterator[Row]:
-    numbered, plain = enumerate(lines, first), str.maketrans(separator, "\t", '"')
+    numbered = enumerate(lines, first)
     for position, line in numbered:
         if separator != "\t":
             line = line.replace("\t", " ")
         if separator != " " and ('"' not in line or _has_plain_quotes(line, separator)):
-            row = line.translate(plain)
+            row = line.replace(separator, "\t").replace('"', "")
         else:  # a quoted cell may run on over the next lines
             onward = chain([line.strip(" ")], (f" {later}" for _, later in numbered))
             cells = next(csv.reader(onward, delimiter=separator, skipinitialspace=True))

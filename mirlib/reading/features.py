@@ -14,12 +14,19 @@ from mirlib.reading.roles import CONTROL, FOREIGN, MARKER, roles
 from mirlib.wording import listed
 
 
-def with_markers(reading: Reading, references: Collection[str] = ()) -> Reading:
-    """Plain names for the features. Other species' probes go, unless they are `references`."""
+def with_markers(
+    reading: Reading, references: Collection[str] = (), trained_on: Collection[str] = ()
+) -> Reading:
+    """Plain names for the features. Other species' probes go, unless they are `references`.
+
+    If a panel was `trained_on` some of them, all stay, since they were part of its totals.
+    """
     names = [clean_name(name) for name in reading.values.columns.tolist()]
     sheet = reading.samples
     organisms = {cell for c in sheet if c in headings.ORGANISM for cell in sheet[c].tolist()}
     found = dict(zip(names, roles(names, organisms), strict=True))
+    if any(found.get(clean_name(name)) == FOREIGN for name in trained_on):
+        found = {name: MARKER if role == FOREIGN else role for name, role in found.items()}
     declared = set(map(clean_name, reading.controls))
     asked = references if FOREIGN in found.values() else ()
     wanted = {column for name in asked for column in candidates(name, names)}

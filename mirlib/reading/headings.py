@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 
 @lru_cache(maxsize=2**17)  # each kind of heading asks again
@@ -29,7 +29,11 @@ class Headings:
     """`heading in Headings(pattern)`, whatever its case and punctuation."""
 
     def __init__(self, pattern: str) -> None:
-        self.pattern = re.compile(pattern)
+        self.words = pattern
+
+    @cached_property
+    def pattern(self) -> re.Pattern:
+        return re.compile(self.words)  # on demand, since a file needs few of them
 
     def __contains__(self, heading: str) -> bool:
         return bool(self.pattern.fullmatch(plain(heading)))
@@ -74,7 +78,8 @@ ANNOTATION = Headings(
     r"|chr|chrom(osome)?|seqnames?|description|sequence|precursor|read count|control ?type"
     r"|(row |grand )?(total|sum|mean|median|average|avg|min|max|sd|std ?dev|cv|variance)"
     r"( (counts?|reads|ct|expression|rpm))?|base ?mean|aveexpr|(log2? ?)?(fc|fold ?change)|lfcse"
-    r"|stat|fdr|padj|(.* )?(adj )?[pq] ?val(ue)?( \d+)?|(probe|gene) ?id|samples above threshold"
+    r"|stat|fdr|padj|(.* )?(adj )?[pq] ?val(ue)?( \d+)?|(probe( ?set)?|gene) ?id"
+    r"|samples above threshold"
 )
 CODE_CLASS = Headings(r"code ?class|class name")
 CT = Headings(r"(raw |mean )?(ct|cq|cp|crt|cт|c t)( (values?|mean))?")

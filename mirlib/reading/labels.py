@@ -23,6 +23,7 @@ _FLAG = headings.Headings(r"(is |has )?(cancer|tumou?r|malignant)")
 _TISSUE = headings.Headings(r".*(tissue|source|histolog|patholog|specimen).*|sample( name)?|title")
 _OF_OTHERS = headings.Headings(r".*(family|history|prior|previous|death|follow ?up).*")
 ANSWERS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
+_INITIALS = {"N": 0, "NT": 0, "H": 0, "T": 1, "C": 1, "CA": 1}  # once --normal or --cancer says so
 _BARCODE = "TCGA barcode"
 _OR = " or "  # between the labels of one class, in its name
 
@@ -108,7 +109,9 @@ def _as_asked(
     if not options.classes and (plainly or not all(members)):
         return _classified(reading, cells, codes)
     versus_normal = len(asked) == 2 and all(
-        meant.get(label) == code or (code == 0 and is_near_tumour(label))
+        meant.get(label, _INITIALS.get(stem(label).upper()) if not options.classes else None)
+        == code
+        or (code == 0 and is_near_tumour(label))
         for label, code in codes.items()
     )
     calls = () if options.classes else NORMAL_AND_CANCER

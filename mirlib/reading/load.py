@@ -10,7 +10,6 @@ from typing import Any, TypeAlias
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from mirlib.artefacts.replicates import with_replicates_joined
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.outcomes.classes import Classes
@@ -27,6 +26,7 @@ from mirlib.reading.patients import with_patients
 from mirlib.reading.preparing import prepared
 from mirlib.reading.reading import Reading
 from mirlib.reading.sources import Sheet, read_frame, read_path, with_sheet
+from mirlib.reading.table.orientation import WhichWayError
 from mirlib.reading.tcga_clinical import with_clinical
 from mirlib.wording import listed
 
@@ -56,26 +56,36 @@ def load_cohort(
         check_events(cohort, cohort.outcome)  # type: ignore[arg-type]
     elif require_labels:
         _check_classes(cohort)
-    if cohort.outcome.known.all():
-        cohort = with_replicates_joined(cohort)
     return with_adjustments(cohort, chosen)
 
 
 @doing("Reading the samples")
 def read_source(
-    source: Source, sheet: Any = None, *, expected: Sequence[str] = (), **options: Any
+    source: Source,
+    sheet: Any = None,
+    *,
+    expected: Sequence[str] = (),
+    trained_on: Sequence[str] = (),
+    **options: Any,
 ) -> Reading:
     """The values as stored, with classes and patients. Only `exclude` leaves samples out.
 
     `expected` are a panel's classes, which are looked for if the options name none.
+    `trained_on` are its features, whose names may show which way a table lies.
     """
     chosen = _options(source, sheet, options)
     given: Sheet = open_file(Path(chosen.sheet).expanduser()) if chosen.sheet else None
     if isinstance(sheet, pd.DataFrame | pd.Series):
         given = pd.DataFrame(sheet)
-    reading = _excluding(
-        with_markers(_read(source, chosen, given), chosen.references or ()), chosen.exclude or []
-    )
+    try:
+        reading = _read(source, chosen, given)
+    except WhichWayError as question:
+        ways = [way for way, names in question.names.items() if set(names) & set(trained_on)]
+        if len(ways) != 1:
+            raise
+        reading = _read(source, chosen.model_copy(update={"mirnas_in": ways[0]}), given)
+    reading = with_markers(reading, chosen.references or (), trained_on)
+    reading = _excluding(reading, chosen.exclude or [])
     reading = replace(reading, scale=chosen.scale or reading.scale)
     if not (chosen.time or chosen.event or chosen.event_is or chosen.horizons):
         return with_patients(with_classes(reading, chosen, expected), chosen)
@@ -89,12 +99,7 @@ def _options(source: Source, sheet: Any, options: dict[str, Any]) -> CohortOptio
     if not isinstance(sheet, pd.DataFrame | pd.Series):
         given["sheet"] = sheet
     given = {n: os.fspath(v) if isinstance(v, os.PathLike) else v for n, v in given.items()}
-    for name in given.keys() & {
-        "normal",
-        "cancer",
-        "classes",
-        "event_is",
-    }:  # labels may be True, 0 or an array
+    for name in given.keys() & {"normal", "cancer", "classes", "event_is"}:  # True, 0 or an array
         given[name] = list(map(tidy, given[name] if is_list_like(given[name]) else [given[name]]))
     own = COHORTS[source].options if isinstance(source, str) and source in COHORTS else {}
     parameters = checked(own | given)

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mirlib.cache import cached
 from mirlib.downloads import fetch, local_copy, registry
 from mirlib.parameters import CohortOptions
 from mirlib.paths import DATA, checksum
@@ -130,6 +129,8 @@ def _six_tumours(*paths: Path) -> Reading:
 
 
 def _breast_subtypes(counts: Path, subtypes: Path) -> Reading:
+    from mirlib.cache import cached
+
     reading, pam50 = _tumours(counts), cached(_pam50, subtypes.read_bytes())
     subtype = tcga.patient(reading.values.index.to_series()).map(pam50).fillna("")
     checksums = reading.checksums | {subtypes.name: checksum(subtypes)}

@@ -15,6 +15,7 @@ from mirlib.reading import scales, wild
 from mirlib.reading.reading import Reading
 from mirlib.reading.references import (
     GLOBAL,
+    check_shares,
     default_references,
     named_references,
     usual_offsets,
@@ -27,12 +28,14 @@ def prepared(reading: Reading, options: CohortOptions, only_to_look: bool = Fals
     references = named_references(reading, options.references or ())
     scale = scales.settle_scale(reading, _mirnas(reading), bool(references))
     use_mean = GLOBAL in (options.references or ())
-    if use_mean and (references or scale != "ct"):
-        raise InputError(f"--references {GLOBAL} is for Ct values, and takes no other reference.")
+    if use_mean and (references or scale not in ("ct", "counts")):
+        raise InputError(f"--references {GLOBAL} is for Ct values or counts, and stands alone.")
     values, notes = wild.as_gaps(reading.values, wild.wild_cells(reading.values.to_numpy(), scale))
     reading = replace(reading.noting(*notes), values=values)
     reading = _deep_enough(_measured(reading), scale, options.min_depth)
     reading = replace(reading, controls=reading.controls | set(references))
+    if scale == "counts" and not (references or use_mean or only_to_look):
+        check_shares(reading, _mirnas(reading))
     limit = CT_LIMIT
     try:
         if scale == "ct":

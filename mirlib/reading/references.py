@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from mirlib.errors import InputError
-from mirlib.features.normalise import NoReferences, merge_repeats, undetected_ct
+from mirlib.features.normalise import FEWEST_FOR_CPM, NoReferences, merge_repeats, undetected_ct
 from mirlib.names.matching import find_columns
+from mirlib.reading.evidence import WHOLE_PROFILE
 from mirlib.reading.reading import Reading
 from mirlib.wording import listed
 
@@ -16,6 +17,8 @@ GLOBAL = "global"  # as --references: the mean over the reliable miRNAs, however
 SMALL_PANEL = 50  # assays; in the mean of fewer, the markers themselves weigh too much
 RELIABLE_CT = 35
 FEWEST_RELIABLE = 5
+FEWEST_TO_COMPARE = 4  # samples of a class
+SLIGHT = 0.1  # log2 units
 _ENDOGENOUS = re.compile(
     r"rnu[-_ ]?\d|(?<![a-z0-9])(mamm)?u\d{1,2}[ab]?(?![a-z0-9])|sno(r|\d)|rrna|^(5|5\.8|18)s\b"
     r"|^(actb|b2m|gapdh)\b",
@@ -65,6 +68,28 @@ def default_references(reading: Reading, ct_limit: float, use_mean: bool) -> tup
         f"needs {FEWEST_RELIABLE}. Name the assays to normalise against with --references, or "
         f"--exclude failed samples; fewest are detected in {listed(weakest)}."
     )
+
+
+def check_shares(reading: Reading, counts: pd.DataFrame) -> None:
+    """Ask, where the total of a few miRNAs' counts would move the typical one between classes.
+
+    The labels can only stop the reading. They change no value.
+    """
+    if not FEWEST_FOR_CPM <= counts.shape[1] < WHOLE_PROFILE:
+        return
+    counts = counts.where(counts > 0)
+    shares = np.log2(counts.div(counts.sum(axis=1), axis=0))
+    shifts = (shares - shares.median()).median(axis=1).groupby(reading.outcome.strata.codes)
+    classes = shifts.agg(["mean", "sem", "count"])
+    classes = classes[classes["count"] >= FEWEST_TO_COMPARE]
+    gap = classes["mean"].max() - classes["mean"].min()
+    if gap > max(SLIGHT, 3 * classes["sem"].max()):
+        raise NoReferences(
+            f"{reading.name} has counts of only {counts.shape[1]} miRNAs. As shares of their "
+            f"total, most would differ {2**gap:.1f}-fold between the classes, changed or not. Give "
+            f"the whole table, or --references to normalise against; --references {GLOBAL} takes "
+            "the total all the same."
+        )
 
 
 def usual_offsets(levels: pd.DataFrame) -> tuple[float, ...]:

@@ -72,9 +72,10 @@ def roles(names: Sequence[str], organisms: Iterable[str] = ()) -> list[Role]:
     folded = [name.casefold() for name in names]
     species = [set(_SPECIES.findall(name)) if is_mirna(name) else None for name in folded]
     own = _own_species([found for found in species if found is not None], organisms)
-    # Human accessions have become names. If most have not, the array is of many species.
+    # Human accessions have become names. More others than miRBase withdrew are other species'.
     unnamed = [i for i, name in enumerate(folded) if _ACCESSION.fullmatch(name)]
-    if len(unnamed) > species.count({HUMAN}) > 0:
+    human = species.count({HUMAN})
+    if human and len(unnamed) > min(human, 50 + human // 5):
         for i in unnamed:
             species[i] = {"other"}
     others = [name for name, found in zip(folded, species, strict=True) if found is None]

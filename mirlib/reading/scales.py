@@ -111,6 +111,8 @@ def _is_plainly_linear(seen: Evidence) -> bool:
     """Long-tailed over a whole profile, or scattered in proportion and higher than logarithms."""
     if seen.whole_profile and seen.has_abundant and seen.long_tailed and seen.agreement > CLEAR:
         return True
+    if seen.whole_profile and seen.centred and 0.8 < seen.middle < 1.25:
+        return True  # ratios to a calibrator, such as 2^-ddCt
     return seen.range[1] > 25 and seen.middle < 10 and seen.unsteadiness > 0.5
 
 
@@ -128,7 +130,9 @@ def _by_span(seen: Evidence, left: set[str], said: set[str]) -> set[str]:
     if "log10" in left or seen.centred:
         return left
     if seen.whole_profile:  # most miRNAs are rare, so delta Ct crowds at its high end
-        return left if seen.middle > 0 and pd.Series(medians).skew() < -0.5 else {"log"}
+        skew = pd.Series(medians).skew()
+        is_more = skew > 0.5 or seen.middle < 0 or (skew > -0.5 and seen.agreement > 1.5)
+        return {"log"} if is_more else left
     # Delta Ct of ten miRNAs comes near zero somewhere, and runs against the usual abundances.
     all_high = len(medians) >= 10 and np.nanmin(medians) > 6 and np.nanmax(medians) > 12
     return {"log"} if all_high and seen.has_expressed and seen.agreement >= 0 else left

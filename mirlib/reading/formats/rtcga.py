@@ -15,6 +15,7 @@ import pandas as pd
 
 from mirlib.paths import cache_folder, checksum, write_whole
 from mirlib.reading import tcga
+from mirlib.reading.files import DAMAGE
 from mirlib.reading.reading import Reading
 
 SYMBOL, PAIRS, INTEGERS, TEXTS, NIL, SEEN = 1, 2, 13, 16, 254, 255  # R Internals, section 1.8
@@ -26,18 +27,23 @@ def read_rtcga(path: Path) -> Reading:
     """The primary tumours and the solid normals. The counts are converted once, and kept."""
     sha = checksum(path)
     kept = cache_folder() / "cohorts" / f"{sha[:16]}-{checksum(Path(__file__))[:16]}.npz"
-    if not kept.exists():
+    try:
+        counts = _kept_counts(kept)
+    except (*DAMAGE, ValueError, RuntimeError):  # absent, or it fails the archive's checksums
         counts, content = hiseq_counts(path), BytesIO()
         np.savez(content, counts.to_numpy(np.int32), list(counts.index), list(counts.columns))
         write_whole(kept, content.getvalue())
-    with np.load(kept) as arrays:
-        counts = pd.DataFrame(*arrays.values(), dtype=float)
     codes = counts.index.to_series()
     note = "Only the samples sequenced on HiSeq, since the sequencer follows the class."
     reading = Reading(
         path.name, counts, tcga.batches(codes), (note,), scale="counts", checksums={path.name: sha}
     )
     return reading.take(tcga.sample_type(codes).isin([tcga.PRIMARY_TUMOUR, tcga.SOLID_NORMAL]))
+
+
+def _kept_counts(path: Path) -> pd.DataFrame:
+    with path.open("rb") as file, np.load(file) as arrays:
+        return pd.DataFrame(*arrays.values(), dtype=float)
 
 
 def hiseq_counts(path: Path) -> pd.DataFrame:

@@ -137,8 +137,9 @@ def _numeric(grid: Grid, name_column: int, is_marker: np.ndarray) -> list[int]:
         first = grid.row(int(is_marker.argmax()))
         numeric[~numeric] = [is_numeral(first[j]) for j in np.flatnonzero(~numeric)]
     numeric[name_column] = False
-    if numeric[name_column:].any() and numbers[name_column:].any():
-        numeric[:name_column] = False  # numbers before the names are row or probe IDs
+    is_after = numeric[name_column:].any() and numbers[name_column:].any()
+    if is_after and numeric[:name_column].sum() <= max(3, numeric[name_column:].sum()):
+        numeric[:name_column] = False  # a few numbers before the names are row or probe IDs
     if not numbers[numeric].any():
         raise InputError(f"{grid.name} has no sample with numbers. Is this the table of levels?")
     return np.flatnonzero(numeric).tolist()

@@ -88,9 +88,12 @@ def one_measure(
     if not several:
         measures = {measure for _, measure in parts.values()}
         return _without_twins(source, titles, levels), measures.pop() if len(measures) == 1 else ""
-    for own in list(several.values())[:3]:
+    for name, own in list(several.items())[:3]:
         first, second, *_ = own.values()
-        if own.keys() <= _ALSO_A_CLASS and not _in_one_order(levels[first], levels[second]):
+        # Before a bare number, a word may be a group's name, as in RMA_1 and CALL_1.
+        numbered = name.isdigit() and titles[second].endswith(name)
+        in_doubt = numbered or own.keys() <= _ALSO_A_CLASS
+        if in_doubt and not _in_one_order(levels[first], levels[second]):
             pattern = titles[second].replace(parts[second][0], "*")
             raise InputError(
                 f"{source}: {titles[first]} and {titles[second]} may be two samples, or two "

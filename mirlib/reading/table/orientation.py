@@ -1,8 +1,10 @@
 """Which way a table lies, and where its miRNAs are named."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
@@ -10,6 +12,19 @@ from mirlib.reading import headings
 from mirlib.reading.cells import TEXT
 from mirlib.reading.grid import Grid
 from mirlib.reading.names import SAMPLE_ACCESSION, has_mirna_names, name_merit
+from mirlib.reading.vocabulary import meaning
+from mirlib.wording import listed
+
+CLEARLY = 3  # times as much as the other way
+FEWEST_FEATURES = 20  # for their levels to show it
+_SAMPLE = re.compile(r"(sample|patient|subject|donor|case|ctrl|[snt])[ _.-]?\d+\b", re.IGNORECASE)
+_NO_NAME = re.compile(r"|[-+]|chr\w{1,2}", re.IGNORECASE)
+
+
+class WhichWayError(InputError):
+    """`names` holds the features' names under each answer, for a caller who knows some."""
+
+    names: dict[str, list[str]]
 
 
 def upright(grid: Grid, options: CohortOptions, known_samples: Collection[str]) -> tuple[Grid, int]:
@@ -49,27 +64,57 @@ def best_names(grid: Grid, columns: Collection[int]) -> tuple[float, int]:
 
 
 def _has_sample_rows(grid: Grid, options: CohortOptions, known: Collection[str]) -> bool:
-    """For features of unknown names: the signs are the samples' names, and a column of labels."""
-    header = grid.head[header_row(grid)]
+    """For features of unknown names: the signs are the samples' names, labels, and the levels."""
+    header, first = grid.head[header_row(grid)], grid.column(0)[1:]
     across, down = (
-        sum(cell in known or bool(SAMPLE_ACCESSION.match(cell)) for cell in cells[1:])
-        for cells in (header, grid.column(0))
+        sum(cell in known or bool(SAMPLE_ACCESSION.match(cell)) for cell in cells)
+        for cells in (header[1:], first)
     )
     if max(across, down) > 1:
         return down > across
-    if header[0] in headings.FEATURE:
+    if header[0] in headings.FEATURE or any(cell in headings.CLASS for cell in first):
         return False
-    labelled = any(cell in headings.CLASS or cell == options.labels for cell in header[1:])
-    by_sample = header[0].casefold().startswith("sample") or header[0] in headings.PATIENT
-    has_label_row = any(cell in headings.CLASS for cell in grid.column(0)[1:])
-    return (labelled or by_sample) and not has_label_row
+    if any(cell in headings.CLASS or cell == options.labels for cell in header[1:]):
+        return True
+    across, down = (_name_samples(cells) for cells in (header[1:], first))
+    if across != down:
+        return down
+    if header[0].casefold().startswith("sample") or header[0] in headings.PATIENT:
+        return True
+    _first_text_column(grid)  # without any names, the way is beside the point
+    across, down = _spreads(grid)
+    if max(across, down) > CLEARLY * min(across, down):
+        return across > down
+    question = WhichWayError(
+        f"{grid.name} has no miRNA names, so either its rows ({listed(first, 2)}) or its columns "
+        f"({listed(header[1:], 2)}) may be the miRNAs. Give --mirnas-in rows or columns."
+    )
+    question.names = {"rows": first, "columns": header[1:]}
+    raise question
+
+
+def _name_samples(cells: list[str]) -> bool:
+    some = cells[:200]
+    return 2 * sum(bool(_SAMPLE.match(c)) or meaning(c) is not None for c in some) > len(some)
+
+
+def _spreads(grid: Grid) -> tuple[float, float]:
+    """How much the columns differ in level, and the rows. Features differ far more than samples."""
+    x = grid.numbers[len(grid.head) :][:500, 1:500]
+    x = pd.DataFrame(np.arcsinh(np.where(np.isfinite(x), x, np.nan)))
+    across, down = x.median(axis=0).std(), x.median(axis=1).std()
+    rows, columns = x.shape
+    # Centred values show nothing, since medians of fewer cells scatter more by chance.
+    fits = across > x.std(axis=0).median() and columns >= FEWEST_FEATURES
+    fits |= down > x.std(axis=1).median() and rows >= FEWEST_FEATURES
+    return (across, down) if fits else (0, 0)
 
 
 def _first_text_column(grid: Grid) -> int:
     corner = grid.head[header_row(grid)][0]
     if corner in headings.FEATURE or corner in headings.SAMPLE:
         return 0
-    columns = text_columns(grid) or [0] * (corner in headings.ROW_NAMES)
-    if not columns or not any(grid.column(columns[0])[1:]):
-        raise InputError(f"{grid.name} has no miRNA names. Add them as the first column.")
-    return columns[0]
+    for j in text_columns(grid) or [0] * (corner in headings.ROW_NAMES):
+        if not all(map(_NO_NAME.fullmatch, grid.column(j)[header_row(grid) + 1 :])):
+            return j
+    raise InputError(f"{grid.name} has no miRNA names. Add them as the first column.")

@@ -18,12 +18,14 @@ Levels = dict[int, np.ndarray]  # some miRNAs' values, by column
 # Words within a heading, whose numbers are all 0.
 # The first kind is enough in a few columns; the second needs odd values.
 _STATISTIC = re.compile(
-    r"\b((base ?)?mean|median|average|avg|stdev|coord\w*|(log ?0? ?)?fold ?change"
-    r"|log ?0? ?(fc|ratio)|lfc|fdr|padj|[pq] ?val(ue)?s?|log ?cpm|dispersion|mfe|entrez\w*)\b"
+    r"\b((base ?)?mean|median|average|avg|std? ?dev|deviation|iqr|coord\w*|(log ?0? ?)?fold ?change"
+    r"|variance|log ?0? ?(fc|ratio)|lfc|fdr|padj|[pq] ?val(ue)?s?|log ?cpm|dispersion"
+    r"|mfe|entrez\w*)\b"
 )
 _HINT = re.compile(
     r"\b(total|sum|start|end|stop|len|length|size|pos|position|locus|chr\w*|id|no|index|rank|score"
-    r"|fc|ratio|diff\w*|sd|cv|var|min|max|auc|detected|samples|vs)\b|^([pqtbfzn]|lr|w)$"
+    r"|fc|ratio|diff\w*|sd|cv|var|min|max|auc|detected|samples|vs|precursors?|loci)\b"
+    r"|^([pqtbfzn]|lr|w|count)$"
 )
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -99,7 +101,7 @@ def _fractions(x: Levels) -> list[int]:
 
 
 def _summaries(x: Levels, shapes: dict[int, str], lone: Collection[int]) -> list[int]:
-    """The `lone` columns that sum or average all samples, or those of one numbering."""
+    """The `lone` columns that summarise all samples, or those of one numbering."""
     values = _stacked(x)
     values = values[:, ~np.isnan(values).any(axis=0)]
     n, sums = len(values), values.sum(axis=0)
@@ -108,6 +110,8 @@ def _summaries(x: Levels, shapes: dict[int, str], lone: Collection[int]) -> list
     total = sums / (2 + 1 / (n - 2))  # if both a total and a mean are among the columns
     fits = [sums / 2, sums / n, total, total / (n - 2)]
     own = np.array([shapes[j] for j in x])
+    if len(numbered := values[[j not in lone for j in x]]) > 3:
+        fits += [np.median(numbered, axis=0), numbered.std(axis=0, ddof=1), numbered.std(axis=0)]
     for shape, size in Counter(own).most_common(10):
         group = values[own == shape].sum(axis=0)
         fits += [group, group / size] * (size > 1)
