@@ -108,9 +108,9 @@ def _as_asked(
     plainly = len(asked) == 2 and all(meant.get(label) == code for label, code in codes.items())
     if not options.classes and (plainly or not all(members)):
         return _classified(reading, cells, codes)
+    initials = {} if options.classes else _INITIALS
     versus_normal = len(asked) == 2 and all(
-        meant.get(label, _INITIALS.get(stem(label).upper()) if not options.classes else None)
-        == code
+        meant.get(label, initials.get(stem(label).upper())) == code
         or (code == 0 and is_near_tumour(label))
         for label, code in codes.items()
     )
