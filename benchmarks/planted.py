@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mirlib import load_cohort
+from mirlib.artefacts.replicates import with_replicates_joined
 from mirlib.downloads import fetch
 from mirlib.names.matching import counterparts
 
@@ -28,7 +29,7 @@ class Study:
         labels = np.where(self.y, "cancer", "normal")
         sheet = pd.DataFrame({"group": labels, **sheet}, self.levels.index)
         table = pd.DataFrame(np.asarray(values), self.levels.index, self.levels.columns)
-        return load_cohort(table, sheet, scale=scale, labels="group")
+        return with_replicates_joined(load_cohort(table, sheet, scale=scale, labels="group"))
 
     def side(self, share):
         """Each sample's class, but the other one for all except this `share`."""

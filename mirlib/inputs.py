@@ -48,14 +48,16 @@ def input_checksum(path: Path) -> str:
 
 
 def run_cohort(source: str, **options: Any) -> "Cohort":
-    """`load_cohort(source, **options)`, or the run's reading of just that."""
+    """`load_cohort(source, **options)` with its replicates joined, or the run's copy of that."""
     entry = _entry(repr((source, sorted((n, v) for n, v in options.items() if v is not None))))
     if entry and entry.exists():
         return pickle.loads(entry.read_bytes())
+    from mirlib.artefacts.replicates import with_replicates_joined
     from mirlib.reading.load import load_cohort
 
     with doing("Reading the cohort"):
         cohort = load_cohort(source, **options)
+        cohort = with_replicates_joined(cohort) if cohort.outcome.known.all() else cohort
     if entry and _keeping.get():
         entry.write_bytes(pickle.dumps(cohort))
     return cohort

@@ -128,7 +128,8 @@ def own_folds(splits: Any, patients: pd.Series) -> list[list[Split]]:
         if both := sorted(set(patients.iloc[train]) & set(patients.iloc[test])):
             raise InputError(
                 f"The folds put patient {both[0]} on both sides of a split, which flatters any "
-                "test. Use a splitter that takes groups, such as StratifiedGroupKFold."
+                "test. Use a splitter that takes groups, such as StratifiedGroupKFold, on the "
+                "patients of mirlib.validation.with_replicates_joined(cohort)."
             )
         if tested[test].any():
             repeats.append([])

@@ -11,6 +11,7 @@ from benchmarks import planted
 from mirlib import InputError, load_cohort, workers
 from mirlib.artefacts import replicates as module
 from mirlib.artefacts.replicates import replicates, with_replicates_joined
+from mirlib.inputs import run_cohort
 from mirlib.reading.simulated import simulate
 from mirlib.selection.rivals import SNRSelector
 from mirlib.validation import permutation
@@ -71,8 +72,8 @@ def test_tumours_sequenced_twice_are_mostly_joined(mirror):
     assert 50 <= cohort.patients.nunique() <= 60  # of 54, whose twin is nearest for only 80%
 
 
-def test_a_file_is_read_with_its_triplicates_as_patients():
-    cohort = load_cohort(CASES / "undeclared-triplicates" / "reps3.csv")
+def test_notebooks_get_a_file_with_its_triplicates_as_patients():
+    cohort = run_cohort(str(CASES / "undeclared-triplicates" / "reps3.csv"))
     assert same_groups(cohort.patients, cohort.expression.index.str.split("_").str[0])
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from mirlib.artefacts.replicates import with_replicates_joined
 from mirlib.biology.cancers import agreement, directions, tcga_projects
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
@@ -162,7 +163,8 @@ def transfer(panel: Panel, cohort: Cohort, release: str | None = None) -> Transf
     filled = levels.fillna(levels.median())
     z = (filled - filled.mean()) / filled.std()
     scores = panel.score(z.reindex(columns=panel.markers, fill_value=0.0).to_numpy())
-    auc = estimate(held_out(cohort.outcome.y, scores, cohort.patients)).loc[["auc"]]
+    patients = with_replicates_joined(cohort).patients
+    auc = estimate(held_out(cohort.outcome.y, scores, patients)).loc[["auc"]]
     notes = [
         f"Cross-platform: {len(columns)} of {len(panel.markers)} markers were mapped to "
         f"{cohort.name} and restandardised there, so the scores rank its samples and give no calls."

@@ -103,7 +103,8 @@ def _read(panel: Panel, source: Any, options: dict[str, Any]) -> Reading:
     if options.get("time") and panel.model.kind != "risk":
         raise InputError("The panel calls classes and not risk, so --time cannot apply.")
     options = options | {"references": references or None}
-    reading = read_source(source, expected=panel.classes, **options)
+    trained_on = [*panel.markers, *panel.training.profile]
+    reading = read_source(source, expected=panel.classes, trained_on=trained_on, **options)
     wants_labels = options.get("sheet") is not None or options.get("labels")
     return reading if wants_labels else replace(reading, obstacles=())
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mirlib.artefacts.replicates import with_replicates_joined
 from mirlib.cohort import Cohort
 from mirlib.names.mirbase import names_by_accession
 from mirlib.names.releases import accessions_in
@@ -16,7 +17,7 @@ def load_data_set(given: str | dict[str, Any]) -> tuple[Cohort, list[str] | None
     """
     options: dict[str, Any] = {"source": given} if isinstance(given, str) else dict(given)
     mirnas = options.pop("mirnas", None)
-    return load_cohort(**options), mirnas
+    return with_replicates_joined(load_cohort(**options)), mirnas
 
 
 def noise_like(cohort: Cohort, seed: int) -> Cohort:
