@@ -86,7 +86,7 @@ def test_assays_are_abundant_in_both_classes_and_on_the_platform():
     lung = load_cohort("lung")
     X, y = lung.expression, lung.outcome.y
     usable = X.loc[:, abundant(X.to_numpy(), y)]
-    assert usable.shape[1] > 100 and usable.groupby(y).median().min(axis=None) > 2
+    assert usable.shape[1] > 100 and usable.groupby(y).median().min(axis=None) > 1.5
     assert usable.groupby(y).median().max().min() > 4
     assert set(ratio().fit(X, y).markers_) <= set(usable)
     platform = ["hsa-miR-21-5p", "HSA-MIR-143", "miR-10b", "hsa-miR-9999"]

@@ -6,7 +6,7 @@ from mirlib.features.detection import medians
 
 WHOLE_PROFILE = 100  # miRNAs; the faintest of so many marks the detection limit
 HEADROOM = 4.0  # log2 units above that limit: 16 reads, or four cycles
-MAY_FALL = 2.0  # log2 units of that headroom, which all classes but one may lack
+MAY_FALL = 2.5  # log2 units of that headroom, which all classes but one may lack
 BRIGHT = 7.0  # log2 units below the brightest miRNA, within which none is faint
 SEEN = 0.75  # share of each class in which an assay must be detected; less, if no two are
 NO_RATIO_OF_Z = "The values are z-scores, which do not keep the ratios between miRNAs."

@@ -20,7 +20,8 @@ from mirlib.selection.search import Run
 
 EACH_KIND = 20  # candidates: the most raised, the most lowered, and those of the best ratios
 # Variances of log2 levels. They favour large differences, which outlast a change of platform.
-PLATFORM_NOISE, PIPETTE_NOISE = 1.0, 0.1
+PLATFORM_NOISE, PIPETTE_NOISE = 0.5, 0.1
+OWN_NOISE = 2.0  # times an assay's own variance
 LEAST_NOISE = 1e-4
 SPARE = 3  # assays beyond the panel's size that the runs' votes put forward
 SHARE = 0.6  # of each class that a run sees
@@ -57,7 +58,7 @@ class Candidates:
         copies = (alike > robust.COPY**2) & (S > 0) & (_ratios(d, S) < single[:, None] / 2)
         copies &= copies.T
         unexplained = 1 - np.where(copies, 0, alike).max(axis=1)
-        noise = unexplained * (S.diagonal() + PLATFORM_NOISE) + PIPETTE_NOISE
+        noise = unexplained * (OWN_NOISE * S.diagonal() + PLATFORM_NOISE) + PIPETTE_NOISE
         A = S + np.diag(noise)
         change = d / np.sqrt(A.diagonal())
         place = strongest(change, len(d)).argsort()
