@@ -52,7 +52,7 @@ def leak_table(selector: Any, cohort: Cohort | None = None, seed: int = 0) -> pd
     Each round cross-validates a `single_run` on new folds of the `subsampled` cohort or, without
     one, on new `repeated_noise`. No marker is forced in or out.
     """
-    forcing = selector.get_params().keys() & {"force_in", "force_out"}
+    forcing = selector.get_params().keys() & {"force_in", "force_out", "measurable"}
     light = single_run(selector).set_params(**dict.fromkeys(forcing))
     work = partial(_round, light, None if cohort is None else subsampled(cohort, seed))
     seeds = np.random.default_rng(seed).integers(2**32, size=ROUNDS).tolist()
