@@ -8,7 +8,7 @@ import pandas as pd
 
 from mirlib.names.mirbase import mirbase
 from mirlib.paths import DATA
-from mirlib.reading.abundance import stem_and_arm
+from mirlib.reading.scale.abundance import stem_and_arm
 
 LATER = 2000  # accessions by which an arm followed the other, if it was found later
 

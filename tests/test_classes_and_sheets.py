@@ -11,7 +11,7 @@ from mirlib.panel.model import Panel
 from mirlib.panel.predict import predict
 from mirlib.procedure import fit_cohort
 from mirlib.reading.load import read_source
-from mirlib.reading.vocabulary import meaning
+from mirlib.reading.sheet.vocabulary import meaning
 
 CASES = Path(__file__).parent / "cases"
 SAMPLES = [f"S{i}" for i in range(1, 7)]

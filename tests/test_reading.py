@@ -17,10 +17,11 @@ from hypothesis import strategies as st
 import mirlib
 from mirlib import InputError
 from mirlib.names.spelling import clean_name
-from mirlib.reading import files, limits
-from mirlib.reading.cells import BELOW_DETECTION, TEXT, number
-from mirlib.reading.grid import text_grid
+from mirlib.reading import limits
 from mirlib.reading.load import read_source
+from mirlib.reading.text import files
+from mirlib.reading.text.cells import BELOW_DETECTION, TEXT, number
+from mirlib.reading.text.grid import text_grid
 
 SAMPLES = ["normal_1", "normal_2", "normal_3", "tumor_1", "tumor_2", "tumor_3"]
 MIRNAS = [f"hsa-miR-{i}-5p" for i in range(101, 113)]

@@ -11,7 +11,7 @@ from mirlib import InputError, load_cohort
 from mirlib.reading import limits
 from mirlib.reading.accounts import accounts
 from mirlib.reading.load import read_source
-from mirlib.reading.roles import MARKER, roles
+from mirlib.reading.probes.roles import MARKER, roles
 
 CASES = Path(__file__).parent / "cases"
 SAMPLES = ["normal_1", "normal_2", "normal_3", "tumor_1", "tumor_2", "tumor_3"]

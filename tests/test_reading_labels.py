@@ -13,7 +13,7 @@ import mirlib
 from mirlib import InputError
 from mirlib.features.detection import detected
 from mirlib.features.normalise import normalise
-from mirlib.reading.vocabulary import meaning
+from mirlib.reading.sheet.vocabulary import meaning
 
 MIRNAS = [f"hsa-miR-{i}" for i in range(1, 13)]
 SAMPLES = [f"S{i}" for i in range(1, 7)]

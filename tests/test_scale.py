@@ -9,10 +9,10 @@ from scipy import stats
 
 from mirlib import InputError, load_cohort
 from mirlib.features.differential import FOLD_CHANGE, mirna_table
-from mirlib.reading.abundance import rank_correlation, usual_levels
 from mirlib.reading.reading import Reading
-from mirlib.reading.scale_words import scales_named
-from mirlib.reading.scales import settle_scale
+from mirlib.reading.scale.abundance import rank_correlation, usual_levels
+from mirlib.reading.scale.settling import settle_scale
+from mirlib.reading.scale.words import scales_named
 
 CASES = Path(__file__).parent / "cases"
 LOG10 = np.log10(2)

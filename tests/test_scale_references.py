@@ -11,7 +11,7 @@ from mirlib.features.differential import mirna_table
 from mirlib.panel.external import transfer
 from mirlib.panel.predict import predict
 from mirlib.procedure import fit_cohort
-from mirlib.reading.references import usual_offsets
+from mirlib.reading.scale.references import usual_offsets
 
 CASES = Path(__file__).parent / "cases"
 SMALL = CASES / "qpcr-default-references/ct.csv"

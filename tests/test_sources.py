@@ -14,7 +14,7 @@ from mirlib.report import run
 READ = """
 from mirlib import load_cohort
 from mirlib.inputs import run_cohort
-from mirlib.reading.files import read_text
+from mirlib.reading.text.files import read_text
 cohorts = run_cohort(source, sheet=sheet), load_cohort(source, sheet)
 save("seen.txt", [[int(c.is_cancer.iloc[0]) for c in cohorts], read_text(pathways)])
 """

@@ -16,7 +16,7 @@ from mirlib.downloads import fetch
 from mirlib.errors import InputError
 from mirlib.names.resolve import matures
 from mirlib.paths import DATA
-from mirlib.reading.files import read_text
+from mirlib.reading.text.files import read_text
 
 ANNOTATION = DATA / "annotation"
 EMBEDDED = {"wikipathways": "WikiPathways", "reactome": "Reactome", "hallmark": "Hallmark"}

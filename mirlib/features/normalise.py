@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mirlib.errors import InputError
-from mirlib.reading.cells import BELOW_DETECTION
+from mirlib.reading.text.cells import BELOW_DETECTION
 from mirlib.wording import listed
 
 CT_LIMIT = 40.0

@@ -31,8 +31,8 @@ from mirlib.panel.ratio_levels import (
 )
 from mirlib.reading.load import read_source
 from mirlib.reading.reading import Reading
-from mirlib.reading.scales import settle_scale
-from mirlib.reading.wild import HIGHEST_LOG
+from mirlib.reading.scale.settling import settle_scale
+from mirlib.reading.scale.wild import HIGHEST_LOG
 from mirlib.selection.ratio_model import Moments, cut_off
 from mirlib.wording import listed
 

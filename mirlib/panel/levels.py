@@ -13,8 +13,8 @@ from mirlib.errors import InputError
 from mirlib.features.normalise import FLOORS, TO_LOG2, normalise
 from mirlib.names.matching import relatives, same_names
 from mirlib.panel.model import Panel
-from mirlib.reading import wild
 from mirlib.reading.reading import Reading
+from mirlib.reading.scale import wild
 from mirlib.wording import listed
 
 LEAST_READS = 0.95  # of the training profile's reads, which a table of counts must cover

@@ -15,12 +15,12 @@ from mirlib.panel.calls import FAR, FOREIGN, called
 from mirlib.panel.levels import OTHER_KIND, PARTIAL_COUNTS, Assay, bridge_advice
 from mirlib.panel.model import Panel
 from mirlib.panel.ratio_levels import RatioAssay, as_reading
-from mirlib.reading import wild
-from mirlib.reading.follow_up import normals
 from mirlib.reading.load import read_source
 from mirlib.reading.reading import Reading
-from mirlib.reading.scale_words import said_of
-from mirlib.reading.sheet import find_column
+from mirlib.reading.scale import wild
+from mirlib.reading.scale.words import said_of
+from mirlib.reading.sheet.follow_up import normals
+from mirlib.reading.sheet.joining import find_column
 from mirlib.wording import listed
 
 TWO_SCALES = "its values fit more than one scale, and the call depends on which. Give --scale"

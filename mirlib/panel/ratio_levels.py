@@ -8,9 +8,9 @@ import pandas as pd
 from mirlib.cohort import Cohort
 from mirlib.features.normalise import merge_repeats, raw_levels
 from mirlib.panel.levels import Assay
-from mirlib.reading.cells import BELOW_DETECTION
 from mirlib.reading.reading import Reading
-from mirlib.reading.wild import HIGHEST_LOG, impossible
+from mirlib.reading.scale.wild import HIGHEST_LOG, impossible
+from mirlib.reading.text.cells import BELOW_DETECTION
 
 USUAL_CT = 15  # a median from here up may be a Ct
 USUAL_LOADING = 5  # log2 units from the training levels, beyond which a scale needs declaring

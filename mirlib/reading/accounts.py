@@ -5,7 +5,7 @@ from collections import defaultdict
 import pandas as pd
 
 from mirlib.cohort import DEPTH, Aside, Cohort
-from mirlib.reading.roles import CLINICAL, MARKER
+from mirlib.reading.probes.roles import CLINICAL, MARKER
 
 ROLES = ("sample", "left out", "miRNA", "repeat", "control", "label", "annotation", "dropped")
 

@@ -11,14 +11,14 @@ import pandas as pd
 from mirlib.downloads import local_copy
 from mirlib.inputs import input_checksum
 from mirlib.parameters import CohortOptions
-from mirlib.reading import sheet
-from mirlib.reading.delimited import records
-from mirlib.reading.files import File, Members, open_file
 from mirlib.reading.formats import gct, gdc, geo
 from mirlib.reading.formats.platforms import probe_names, with_platform
-from mirlib.reading.names import has_mirna_names
+from mirlib.reading.probes.names import has_mirna_names
 from mirlib.reading.reading import Reading
-from mirlib.reading.workbook import worksheets
+from mirlib.reading.sheet import joining
+from mirlib.reading.text.delimited import records
+from mirlib.reading.text.files import File, Members, open_file
+from mirlib.reading.text.workbook import worksheets
 from mirlib.wording import listed
 
 Sheet: TypeAlias = File | pd.DataFrame | None
@@ -34,9 +34,9 @@ def with_sheet(reading: Reading, given: Sheet, options: CohortOptions) -> Readin
             return gct.with_cls(reading, given.name, given.text, options)
     samples = list(reading.values.index)
     first, *others = _sheet_tables(given)
-    table = max(first, *others, key=lambda t: sheet.matches(samples, t)) if others else first
+    table = max(first, *others, key=lambda t: joining.matches(samples, t)) if others else first
     name = given.name if isinstance(given, File) else "the sheet"
-    return gdc.with_sample_ids(sheet.joined(reading, name, table, options.sheet_id))
+    return gdc.with_sample_ids(joining.joined(reading, name, table, options.sheet_id))
 
 
 def sheet_cells(given: Sheet) -> set[str]:
@@ -95,7 +95,7 @@ def _is_cls(given: File | pd.DataFrame) -> bool:
 def _sheet_tables(given: File | pd.DataFrame) -> list[pd.DataFrame]:
     """The sheet as text; from a workbook, every worksheet that could be it."""
     if not isinstance(given, File):
-        return [sheet.frame_table(given)]
+        return [joining.frame_table(given)]
     if given.is_workbook:
         texts = [text for text in worksheets(given).values() if "\t" in text] or [""]
     elif geo.MATRIX_START.match(given.text):
@@ -104,4 +104,4 @@ def _sheet_tables(given: File | pd.DataFrame) -> list[pd.DataFrame]:
         return [geo.soft_samples(given.name, given.text).reset_index(names="geo_accession")]
     else:
         texts = [given.text]
-    return [sheet.text_table(records(given.name, text, ragged=True)) for text in texts]
+    return [joining.text_table(records(given.name, text, ragged=True)) for text in texts]

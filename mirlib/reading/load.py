@@ -15,19 +15,20 @@ from mirlib.errors import InputError
 from mirlib.outcomes.classes import Classes
 from mirlib.parameters import CohortOptions, checked
 from mirlib.progress import doing
-from mirlib.reading.cells import tidy
-from mirlib.reading.covariates import with_adjustments
-from mirlib.reading.features import with_markers
-from mirlib.reading.files import open_file
+from mirlib.reading.companions import Sheet, with_sheet
 from mirlib.reading.formats import geo
-from mirlib.reading.labels import with_classes
 from mirlib.reading.named import COHORTS, read_named
-from mirlib.reading.patients import with_patients
 from mirlib.reading.preparing import prepared
+from mirlib.reading.probes.markers import with_markers
 from mirlib.reading.reading import Reading
-from mirlib.reading.sources import Sheet, read_frame, read_path, with_sheet
+from mirlib.reading.sheet.covariates import with_adjustments
+from mirlib.reading.sheet.labels import with_classes
+from mirlib.reading.sheet.patients import with_patients
+from mirlib.reading.sheet.tcga_clinical import with_clinical
+from mirlib.reading.sources import read_frame, read_path
 from mirlib.reading.table.orientation import WhichWayError
-from mirlib.reading.tcga_clinical import with_clinical
+from mirlib.reading.text.cells import tidy
+from mirlib.reading.text.files import open_file
 from mirlib.wording import listed
 
 Source: TypeAlias = str | os.PathLike | pd.DataFrame
@@ -51,7 +52,7 @@ def load_cohort(
     chosen = _options(source, sheet, options)
     cohort = prepared(reading, chosen, only_to_look=not require_labels)
     if require_labels and not isinstance(cohort.outcome, Classes):
-        from mirlib.reading.follow_up import check_events
+        from mirlib.reading.sheet.follow_up import check_events
 
         check_events(cohort, cohort.outcome)  # type: ignore[arg-type]
     elif require_labels:
@@ -89,7 +90,7 @@ def read_source(
     reading = replace(reading, scale=chosen.scale or reading.scale)
     if not (chosen.time or chosen.event or chosen.event_is or chosen.horizons):
         return with_patients(with_classes(reading, chosen, expected), chosen)
-    from mirlib.reading.follow_up import with_follow_up  # survival imports scikit-learn
+    from mirlib.reading.sheet.follow_up import with_follow_up  # survival imports scikit-learn
 
     return with_follow_up(with_patients(with_classes(reading, chosen), chosen), chosen)
 

@@ -10,11 +10,11 @@ from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.features.loading import WHOLE_PROFILE, abundant
 from mirlib.names.spelling import clean_name
-from mirlib.reading.files import open_file
 from mirlib.reading.load import load_cohort
 from mirlib.reading.named import COHORTS
-from mirlib.reading.names import is_mirna
-from mirlib.reading.workbook import worksheets
+from mirlib.reading.probes.names import is_mirna
+from mirlib.reading.text.files import open_file
+from mirlib.reading.text.workbook import worksheets
 
 FEWEST_SAMPLES = 6  # a product list may hold a few columns of numbers too
 

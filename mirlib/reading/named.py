@@ -14,12 +14,12 @@ import pandas as pd
 from mirlib.downloads import fetch, local_copy, registry
 from mirlib.parameters import CohortOptions
 from mirlib.paths import DATA, checksum
-from mirlib.reading import tcga
-from mirlib.reading.files import open_file
 from mirlib.reading.formats.rtcga import read_rtcga
 from mirlib.reading.reading import Reading
+from mirlib.reading.sheet import tcga
 from mirlib.reading.simulated import SIMULATED, simulate
 from mirlib.reading.sources import read_path
+from mirlib.reading.text.files import open_file
 
 PROJECTS = {"BRCA": "breast", "KIRC": "kidney", "LUAD": "lung", "PRAD": "prostate"}
 PROJECTS |= {"UCEC": "uterus", "STAD": "stomach"}

@@ -11,9 +11,9 @@ from mirlib.cohort import DEPTH, Cohort
 from mirlib.errors import InputError
 from mirlib.features.normalise import CT_LIMIT, NoReferences, normalise, raw_levels, total_reads
 from mirlib.parameters import CohortOptions
-from mirlib.reading import scales, wild
 from mirlib.reading.reading import Reading
-from mirlib.reading.references import (
+from mirlib.reading.scale import settling, wild
+from mirlib.reading.scale.references import (
     GLOBAL,
     check_shares,
     default_references,
@@ -26,7 +26,7 @@ from mirlib.wording import counted, listed
 def prepared(reading: Reading, options: CohortOptions, only_to_look: bool = False) -> Cohort:
     """With `only_to_look`, values that lack references are not normalised, and a note says so."""
     references = named_references(reading, options.references or ())
-    scale = scales.settle_scale(reading, _mirnas(reading), bool(references))
+    scale = settling.settle_scale(reading, _mirnas(reading), bool(references))
     use_mean = GLOBAL in (options.references or ())
     if use_mean and (references or scale not in ("ct", "counts")):
         raise InputError(f"--references {GLOBAL} is for Ct values or counts, and stands alone.")
@@ -39,7 +39,7 @@ def prepared(reading: Reading, options: CohortOptions, only_to_look: bool = Fals
     limit = CT_LIMIT
     try:
         if scale == "ct":
-            limit = options.ct_limit or scales.choose_ct_limit(_mirnas(reading), reading.name)
+            limit = options.ct_limit or settling.choose_ct_limit(_mirnas(reading), reading.name)
             references = references or default_references(reading, limit, use_mean)
         return _normalised(reading, scale, references, limit)
     except NoReferences as question:
@@ -50,7 +50,7 @@ def prepared(reading: Reading, options: CohortOptions, only_to_look: bool = Fals
 
 def _normalised(reading: Reading, scale: str, references: tuple[str, ...], limit: float) -> Cohort:
     rescaled = references and scale == "linear"
-    floor = 0.0 if rescaled else scales.choose_floor(_mirnas(reading), reading.name, scale)
+    floor = 0.0 if rescaled else settling.choose_floor(_mirnas(reading), reading.name, scale)
     usual = usual_offsets(_raw(reading, references, scale, limit)) if references else ()
     try:
         expression, linear = normalise(

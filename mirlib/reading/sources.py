@@ -13,7 +13,6 @@ from mirlib.errors import InputError
 from mirlib.inputs import input_checksum
 from mirlib.parameters import CohortOptions
 from mirlib.reading.companions import Sheet, own_sheet, sheet_cells, with_probe_names, with_sheet
-from mirlib.reading.files import File, Members, members
 from mirlib.reading.formats import (
     firehose,
     gct,
@@ -29,10 +28,11 @@ from mirlib.reading.formats import (
     xena,
 )
 from mirlib.reading.formats.per_sample import opened
-from mirlib.reading.grid import Grid, frame_grid, text_grid
 from mirlib.reading.reading import Reading
 from mirlib.reading.table import read_table
-from mirlib.reading.workbook import data_worksheet
+from mirlib.reading.text.files import File, Members, members
+from mirlib.reading.text.grid import Grid, frame_grid, text_grid
+from mirlib.reading.text.workbook import data_worksheet
 from mirlib.wording import listed
 
 ONE_FILE_A_SAMPLE = {

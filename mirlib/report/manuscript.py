@@ -8,8 +8,8 @@ import pandas as pd
 from mirlib.artefacts.columns import BATCH, CLINICAL
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
-from mirlib.reading.covariates import as_numbers, known_cells
 from mirlib.reading.headings import PATIENT, SAMPLE
+from mirlib.reading.sheet.covariates import as_numbers, known_cells
 from mirlib.validation.assessment import Assessment
 from mirlib.wording import counted
 

@@ -9,9 +9,9 @@ import pandas as pd
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.reading.formats.wide import unused
-from mirlib.reading.grid import text_grid
 from mirlib.reading.reading import Reading
 from mirlib.reading.table.orientation import best_names
+from mirlib.reading.text.grid import text_grid
 from mirlib.wording import listed
 
 GCT_START = re.compile(r'\s*"?#(1\.[23])[\s",;]*\n')

@@ -12,9 +12,9 @@ from dataclasses import replace
 import pandas as pd
 
 from mirlib.errors import InputError
-from mirlib.reading.files import File, Members
 from mirlib.reading.formats.per_sample import opened, program_table, stacked
 from mirlib.reading.reading import Reading
+from mirlib.reading.text.files import File, Members
 from mirlib.wording import counted, listed
 
 GENE_FILE = re.compile(r"mirnas?\.quantification\.txt(\.gz)?$", re.IGNORECASE)

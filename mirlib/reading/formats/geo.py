@@ -13,13 +13,13 @@ import pandas as pd
 from mirlib.downloads import download, local_copy
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
-from mirlib.reading.cells import TEXT, numbers_of, tidy
-from mirlib.reading.files import open_file
 from mirlib.reading.formats.channels import SECOND, with_one_channel
 from mirlib.reading.formats.platforms import probe_names, with_platform
-from mirlib.reading.grid import text_grid
 from mirlib.reading.limits import check_limit
 from mirlib.reading.reading import Reading
+from mirlib.reading.text.cells import TEXT, numbers_of, tidy
+from mirlib.reading.text.files import open_file
+from mirlib.reading.text.grid import text_grid
 from mirlib.wording import listed
 
 SERIES_URL = "https://ftp.ncbi.nlm.nih.gov/geo/series"

@@ -7,10 +7,10 @@ import numpy as np
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.reading import headings
-from mirlib.reading.cells import TEXT
 from mirlib.reading.formats.wide import read_columns, unused
-from mirlib.reading.grid import Grid
 from mirlib.reading.reading import Reading
+from mirlib.reading.text.cells import TEXT
+from mirlib.reading.text.grid import Grid
 
 _MIRNA = headings.Headings(r"(mirna|mir|mature( mirna)?)( ?(id|name))?")
 _VARIANT = headings.Headings(r"iso (5p|3p|add\w*|snp|snv)( nt)?|mism|t5|t3|isomir( ?(id|name))?")

@@ -10,12 +10,12 @@ import pandas as pd
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.reading import headings
-from mirlib.reading.cells import TEXT, is_numeral
-from mirlib.reading.grid import Grid
 from mirlib.reading.headings import distinct
 from mirlib.reading.limits import check_limit
-from mirlib.reading.names import has_mirna_names, is_mirna
+from mirlib.reading.probes.names import has_mirna_names, is_mirna
 from mirlib.reading.reading import Reading
+from mirlib.reading.text.cells import TEXT, is_numeral
+from mirlib.reading.text.grid import Grid
 from mirlib.wording import listed
 
 WIDEST = 100

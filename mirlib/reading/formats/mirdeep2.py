@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from mirlib.parameters import CohortOptions
 from mirlib.reading.formats.wide import as_counts, read_columns, unused
-from mirlib.reading.grid import Grid
 from mirlib.reading.reading import Reading
+from mirlib.reading.text.grid import Grid
 
 START = ["read_count", "precursor", "total"]
 

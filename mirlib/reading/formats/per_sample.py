@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mirlib.errors import InputError
-from mirlib.reading.files import File, Members
 from mirlib.reading.limits import check_limit
+from mirlib.reading.text.files import File, Members
 
 
 def opened(name: str, files: Members) -> Iterator[File]:

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pandas as pd
 
 from mirlib.errors import InputError
-from mirlib.reading.delimited import records
 from mirlib.reading.headings import Headings
-from mirlib.reading.names import is_mirna, name_merit
+from mirlib.reading.probes.names import is_mirna, name_merit
 from mirlib.reading.reading import Reading
-from mirlib.reading.sheet import text_table
+from mirlib.reading.sheet.joining import text_table
+from mirlib.reading.text.delimited import records
 from mirlib.wording import listed
 
 _ADF_TABLE = re.compile(r"^\[main\]\s*$", re.MULTILINE | re.IGNORECASE)

@@ -8,9 +8,9 @@ import re
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.reading.formats.wide import as_counts, read_columns, unused
-from mirlib.reading.grid import Grid
 from mirlib.reading.reading import Reading
 from mirlib.reading.table.orientation import best_names
+from mirlib.reading.text.grid import Grid
 
 _UMIS = re.compile(r"(.+)[-._ ]UMIs", re.IGNORECASE)
 

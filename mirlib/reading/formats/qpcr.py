@@ -22,13 +22,13 @@ from mirlib.cohort import Aside
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.reading import headings
-from mirlib.reading.cells import BELOW_DETECTION, TEXT, decimal_mark, numbers_of
 from mirlib.reading.formats import long
 from mirlib.reading.formats.long import Columns
 from mirlib.reading.formats.sections import Section, sections, separator
 from mirlib.reading.headings import Headings, plain
-from mirlib.reading.names import is_control, is_mirna, name_merit
+from mirlib.reading.probes.names import is_control, is_mirna, name_merit
 from mirlib.reading.reading import Reading
+from mirlib.reading.text.cells import BELOW_DETECTION, TEXT, decimal_mark, numbers_of
 from mirlib.wording import listed
 
 ROLES = Columns("sample", "miRNA", "Ct")

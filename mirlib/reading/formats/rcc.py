@@ -4,9 +4,9 @@ import re
 
 import pandas as pd
 
-from mirlib.reading.files import File, Members
 from mirlib.reading.formats.per_sample import opened, program_table, stacked
 from mirlib.reading.reading import Reading
+from mirlib.reading.text.files import File, Members
 from mirlib.wording import counted
 
 FILE = re.compile(r"\.rcc(\.gz)?$", re.IGNORECASE)

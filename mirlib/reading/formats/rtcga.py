@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 
 from mirlib.paths import cache_folder, checksum, write_whole
-from mirlib.reading import tcga
-from mirlib.reading.files import DAMAGE
 from mirlib.reading.reading import Reading
+from mirlib.reading.sheet import tcga
+from mirlib.reading.text.files import DAMAGE
 
 SYMBOL, PAIRS, INTEGERS, TEXTS, NIL, SEEN = 1, 2, 13, 16, 254, 255  # R Internals, section 1.8
 HAS_ATTRIBUTES = 1 << 9

@@ -9,10 +9,10 @@ from io import StringIO
 import pandas as pd
 
 from mirlib.errors import InputError
-from mirlib.reading.cells import TEXT, is_numeral, number, tidy
 from mirlib.reading.formats.long import WIDEST, Columns
 from mirlib.reading.headings import distinct
 from mirlib.reading.limits import check_limit
+from mirlib.reading.text.cells import TEXT, is_numeral, number, tidy
 
 Finder = Callable[[list[str]], Columns | None]  # the three columns, if the cells are a header
 PREAMBLE = 60_000  # characters in which a header is looked for

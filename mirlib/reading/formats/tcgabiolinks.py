@@ -2,8 +2,8 @@
 
 from mirlib.parameters import CohortOptions
 from mirlib.reading.formats.wide import as_counts, read_columns, unused
-from mirlib.reading.grid import Grid
 from mirlib.reading.reading import Reading
+from mirlib.reading.text.grid import Grid
 
 COUNTS = "read_count_"
 

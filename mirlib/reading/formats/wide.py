@@ -7,10 +7,10 @@ import pandas as pd
 
 from mirlib.parameters import CohortOptions
 from mirlib.reading import headings
-from mirlib.reading.cells import TEXT
-from mirlib.reading.grid import Grid
-from mirlib.reading.names import is_mirna
+from mirlib.reading.probes.names import is_mirna
 from mirlib.reading.reading import Reading
+from mirlib.reading.text.cells import TEXT
+from mirlib.reading.text.grid import Grid
 
 
 def read_columns(

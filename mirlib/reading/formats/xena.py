@@ -7,11 +7,11 @@ import re
 from dataclasses import replace
 
 from mirlib.parameters import CohortOptions
-from mirlib.reading import tcga
-from mirlib.reading.cells import BELOW_DETECTION
 from mirlib.reading.formats.wide import read_columns
-from mirlib.reading.grid import Grid
 from mirlib.reading.reading import Reading
+from mirlib.reading.sheet import tcga
+from mirlib.reading.text.cells import BELOW_DETECTION
+from mirlib.reading.text.grid import Grid
 
 HIGHEST = 20  # log2 of a million
 _MATURE = re.compile(r"(.+\|)?MIMAT\d{7}")  # Firehose puts the name first

@@ -11,10 +11,9 @@ import pandas as pd
 
 from mirlib.cohort import Aside
 from mirlib.parameters import CohortOptions
-from mirlib.reading.grid import Grid
 from mirlib.reading.limits import MARGIN, check_limit
+from mirlib.reading.probes.roles import CLINICAL, CONTROL, MARKER
 from mirlib.reading.reading import Reading
-from mirlib.reading.roles import CLINICAL, CONTROL, MARKER
 from mirlib.reading.table.columns import (
     Header,
     Rows,
@@ -26,6 +25,7 @@ from mirlib.reading.table.columns import (
 from mirlib.reading.table.orientation import upright
 from mirlib.reading.table.repeats import with_repeats_settled
 from mirlib.reading.table.rows import asked_rows, row_roles
+from mirlib.reading.text.grid import Grid
 from mirlib.wording import listed
 
 

@@ -11,11 +11,11 @@ from mirlib.cohort import Aside
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.reading import headings
-from mirlib.reading.cells import TEXT, is_numeral
-from mirlib.reading.grid import Grid
 from mirlib.reading.table import measures
 from mirlib.reading.table.orientation import header_row
 from mirlib.reading.table.unlike import not_samples
+from mirlib.reading.text.cells import TEXT, is_numeral
+from mirlib.reading.text.grid import Grid
 from mirlib.wording import listed
 
 Rows = dict[int, list[str]]  # the text of the rows that are no features, by position

@@ -9,10 +9,10 @@ import pandas as pd
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.reading import headings
-from mirlib.reading.cells import TEXT
-from mirlib.reading.grid import Grid
-from mirlib.reading.names import SAMPLE_ACCESSION, has_mirna_names, name_merit
-from mirlib.reading.vocabulary import meaning
+from mirlib.reading.probes.names import SAMPLE_ACCESSION, has_mirna_names, name_merit
+from mirlib.reading.sheet.vocabulary import meaning
+from mirlib.reading.text.cells import TEXT
+from mirlib.reading.text.grid import Grid
 from mirlib.wording import listed
 
 CLEARLY = 3  # times as much as the other way

@@ -8,11 +8,11 @@ import numpy as np
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.reading import headings
-from mirlib.reading.cells import TEXT
-from mirlib.reading.grid import Grid
-from mirlib.reading.names import has_mirna_names, is_mirna
-from mirlib.reading.roles import CLINICAL, CONTROL, FOREIGN, MARKER, UNKNOWN, Role, roles
+from mirlib.reading.probes.names import has_mirna_names, is_mirna
+from mirlib.reading.probes.roles import CLINICAL, CONTROL, FOREIGN, MARKER, UNKNOWN, Role, roles
 from mirlib.reading.table.orientation import header_row
+from mirlib.reading.text.cells import TEXT
+from mirlib.reading.text.grid import Grid
 
 NAMELESS = Role("dropped", "no name")
 EMPTY = Role("dropped", "no values")

@@ -10,7 +10,7 @@ import numpy as np
 
 from mirlib.errors import InputError
 from mirlib.reading import headings
-from mirlib.reading.names import SAMPLE_ACCESSION
+from mirlib.reading.probes.names import SAMPLE_ACCESSION
 from mirlib.wording import listed
 
 Levels = dict[int, np.ndarray]  # some miRNAs' values, by column

@@ -8,11 +8,11 @@ from mirlib.cohort import DEPTH
 from mirlib.downloads import fetch
 from mirlib.parameters import CohortOptions
 from mirlib.paths import checksum
-from mirlib.reading import tcga
-from mirlib.reading.covariates import known_cells
 from mirlib.reading.headings import plain
 from mirlib.reading.reading import Reading
-from mirlib.reading.sheet import find_column
+from mirlib.reading.sheet import tcga
+from mirlib.reading.sheet.covariates import known_cells
+from mirlib.reading.sheet.joining import find_column
 from mirlib.wording import listed
 
 FILE = "TCGA-CDR-SupplementalTableS1.xlsx"

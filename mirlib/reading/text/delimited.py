@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise
 
 from mirlib.errors import InputError
-from mirlib.reading.cells import is_numeral, tidy
 from mirlib.reading.limits import LIMITS, MARGIN, check_limit, check_shape
-from mirlib.reading.names import is_mirna
+from mirlib.reading.probes.names import is_mirna
+from mirlib.reading.text.cells import is_numeral, tidy
 
 _QUOTED = re.compile(r'"[^"]*"')
 _COMMENTS = ("#", "!", "```", "//")

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from mirlib.errors import InputError
-from mirlib.reading.cells import GAPS, TEXT, decimal_mark, is_numeral, numbers_of, tidy
-from mirlib.reading.delimited import Records, records
 from mirlib.reading.limits import check_shape
+from mirlib.reading.text.cells import GAPS, TEXT, decimal_mark, is_numeral, numbers_of, tidy
+from mirlib.reading.text.delimited import Records, records
 
 MOST_HEADERS = 100
 BLOCK = 200_000  # cells parsed at a time

@@ -10,11 +10,11 @@ from mirlib.errors import InputError
 from mirlib.outcomes.classes import Classes
 from mirlib.outcomes.survival import FEWEST_AT_HORIZON, Survival
 from mirlib.parameters import CohortOptions
-from mirlib.reading.covariates import as_numbers, known_cells
 from mirlib.reading.headings import Headings, plain
-from mirlib.reading.labels import ANSWERS, tally
 from mirlib.reading.reading import Reading
-from mirlib.reading.sheet import find_column
+from mirlib.reading.sheet.covariates import as_numbers, known_cells
+from mirlib.reading.sheet.joining import find_column
+from mirlib.reading.sheet.labels import ANSWERS, tally
 from mirlib.splits import NORMAL_AND_CANCER
 from mirlib.wording import counted, listed
 

@@ -7,10 +7,11 @@ import pandas as pd
 
 from mirlib.outcomes.classes import Classes
 from mirlib.parameters import CohortOptions
-from mirlib.reading import headings, tcga
+from mirlib.reading import headings
 from mirlib.reading.reading import Reading
-from mirlib.reading.sheet import find_column, sample_columns
-from mirlib.reading.vocabulary import is_near_tumour
+from mirlib.reading.sheet import tcga
+from mirlib.reading.sheet.joining import find_column, sample_columns
+from mirlib.reading.sheet.vocabulary import is_near_tumour
 
 _NUMBER = r"(?i)^(?:subject|#)?[ _-]?(\d{1,6})(?:\.0)?$"
 _PERSONAL = headings.Headings(r"(age|sex|gender)( .*)?")

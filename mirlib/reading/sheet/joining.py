@@ -7,10 +7,10 @@ import pandas as pd
 
 from mirlib.errors import InputError
 from mirlib.reading import headings
-from mirlib.reading.cells import is_gap, tidy
-from mirlib.reading.delimited import Records
 from mirlib.reading.reading import Reading
-from mirlib.reading.sample_names import Join, by_name, nearest, without_tails
+from mirlib.reading.sheet.sample_names import Join, by_name, nearest, without_tails
+from mirlib.reading.text.cells import is_gap, tidy
+from mirlib.reading.text.delimited import Records
 from mirlib.wording import counted, listed
 
 

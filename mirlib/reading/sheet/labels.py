@@ -11,10 +11,11 @@ import pandas as pd
 from mirlib.errors import InputError
 from mirlib.outcomes.classes import Classes
 from mirlib.parameters import CohortOptions
-from mirlib.reading import headings, tcga
+from mirlib.reading import headings
 from mirlib.reading.reading import Reading
-from mirlib.reading.sheet import find_column, sample_columns
-from mirlib.reading.vocabulary import is_near_tumour, may_be_no_tumour, meaning, stem
+from mirlib.reading.sheet import tcga
+from mirlib.reading.sheet.joining import find_column, sample_columns
+from mirlib.reading.sheet.vocabulary import is_near_tumour, may_be_no_tumour, meaning, stem
 from mirlib.splits import NORMAL_AND_CANCER
 from mirlib.wording import listed
 

@@ -5,12 +5,12 @@ import pandas as pd
 
 from mirlib.errors import InputError
 from mirlib.features.normalise import CT_LIMIT, FLOORS, TO_LOG2
-from mirlib.reading import wild
-from mirlib.reading.cells import BELOW_DETECTION
-from mirlib.reading.evidence import CLEAR, TYPICAL_CT, Evidence, are_z_scores
 from mirlib.reading.reading import Reading
-from mirlib.reading.references import control_assays
-from mirlib.reading.scale_words import ARRAY, LN, QPCR, said_of
+from mirlib.reading.scale import wild
+from mirlib.reading.scale.evidence import CLEAR, TYPICAL_CT, Evidence, are_z_scores
+from mirlib.reading.scale.references import control_assays
+from mirlib.reading.scale.words import ARRAY, LN, QPCR, said_of
+from mirlib.reading.text.cells import BELOW_DETECTION
 
 MEANINGS = {
     "counts": "counts (raw reads)",

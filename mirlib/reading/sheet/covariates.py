@@ -9,8 +9,8 @@ import pandas as pd
 from mirlib.cohort import Cohort
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
-from mirlib.reading.cells import decimal_mark, is_gap, numbers_of
-from mirlib.reading.sheet import find_column
+from mirlib.reading.sheet.joining import find_column
+from mirlib.reading.text.cells import decimal_mark, is_gap, numbers_of
 from mirlib.wording import counted, listed
 
 MOST_LEVELS = 30

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from mirlib.reading import headings
-from mirlib.reading.names import has_mirna_names, is_control, is_mirna
+from mirlib.reading.probes.names import has_mirna_names, is_control, is_mirna
 
 
 class Role(NamedTuple):

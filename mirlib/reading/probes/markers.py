@@ -8,9 +8,9 @@ from mirlib.cohort import Aside
 from mirlib.names.matching import candidates
 from mirlib.names.spelling import clean_name
 from mirlib.reading import headings
-from mirlib.reading.names import has_mirna_names
+from mirlib.reading.probes.names import has_mirna_names
+from mirlib.reading.probes.roles import CONTROL, FOREIGN, MARKER, roles
 from mirlib.reading.reading import Reading
-from mirlib.reading.roles import CONTROL, FOREIGN, MARKER, roles
 from mirlib.wording import listed
 
 

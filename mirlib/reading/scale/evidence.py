@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from mirlib.reading import wild
-from mirlib.reading.abundance import ABUNDANT, EXPRESSED, RARE, rank_correlation, usual_levels
-from mirlib.reading.cells import BELOW_DETECTION
+from mirlib.reading.scale import wild
+from mirlib.reading.scale.abundance import ABUNDANT, EXPRESSED, RARE, rank_correlation, usual_levels
+from mirlib.reading.text.cells import BELOW_DETECTION
 
 WHOLE_PROFILE = 64  # miRNAs
 CLEAR = 3  # standard errors, by which a correlation differs from zero

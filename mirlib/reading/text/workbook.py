@@ -10,9 +10,9 @@ import pandas as pd
 from python_calamine import CalamineError
 
 from mirlib.errors import InputError
-from mirlib.reading.files import File
 from mirlib.reading.limits import check_limit, check_shape
-from mirlib.reading.names import is_mirna
+from mirlib.reading.probes.names import is_mirna
+from mirlib.reading.text.files import File
 from mirlib.wording import listed
 
 

@@ -9,8 +9,8 @@ import pandas as pd
 from mirlib.errors import InputError
 from mirlib.features.normalise import FEWEST_FOR_CPM, NoReferences, merge_repeats, undetected_ct
 from mirlib.names.matching import find_columns
-from mirlib.reading.evidence import WHOLE_PROFILE
 from mirlib.reading.reading import Reading
+from mirlib.reading.scale.evidence import WHOLE_PROFILE
 from mirlib.wording import listed
 
 GLOBAL = "global"  # as --references: the mean over the reliable miRNAs, however few

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from mirlib.reading.headings import plain
-from mirlib.reading.tcga import BARCODE
+from mirlib.reading.sheet.tcga import BARCODE
 
 _FOLDER = re.compile(r"^.*[^\d/\\].*[/\\](?=.)")  # 12/345 is a number, not a path
 _GSM = re.compile(r"GSM\d+", re.IGNORECASE)

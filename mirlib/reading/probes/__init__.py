@@ -1,0 +1,1 @@
+"""What each feature is: a possible marker, a control, or neither."""

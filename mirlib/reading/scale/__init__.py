@@ -1,0 +1,1 @@
+"""The values' scale, their wild cells and their references."""

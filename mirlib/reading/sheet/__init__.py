@@ -1,0 +1,1 @@
+"""What is known of the samples: their sheet, classes, patients and follow-up."""

@@ -1,0 +1,1 @@
+"""Bytes -> text -> a grid of cells."""
