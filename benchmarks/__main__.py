@@ -17,6 +17,8 @@ TOPICS = [
         "headline",
         "panels",
         "interval_coverage",
+        "ratio_panels",
+        "bridges",
         "saved_panels",
         "several",
         "survival",
