@@ -67,7 +67,7 @@ def verdict(nested: Nested, sensitivity: dict[str, float]) -> str:
     if negatives < Target("specificity", SCREENING).fewest:
         return f"{text} {negatives} {negative} patients are too few to tell, and flatter it."
     if low < USELESS:
-        return f"{text} It may miss most {positive} patients, so it is not shown to suit screening."
+        return f"{text} The interval is too wide to say whether that suits screening."
     return text
 
 
