@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-_SPELLED = {"auc": "AUC", "c": "C", "fdr": "FDR", "mirna": "miRNA", "mirnas": "miRNAs"}
+_SPELLED = {"auc": "AUC", "c": "C", "fdr": "FDR", "mirna": "miRNA", "mirnas": "miRNAs", "sd": "SD"}
 _SPELLED |= {"f": "F", "f1": "F1", "mcc": "MCC", "ppv": "PPV", "npv": "NPV", "snr": "SNR"}
 
 

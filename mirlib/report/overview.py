@@ -28,7 +28,7 @@ FORMAT = 1
 SMALL_CLASS = 20  # patients
 FEW_EVENTS = 50
 MOST_NAMED = 12  # markers on the first screen
-STAND_IN = "This public cohort is a stand-in: it is not the data of either paper."
+STAND_IN = "This public cohort is a stand-in: it is not the data of the papers that mirlib follows."
 RESEARCH_ONLY = "For research use only. This is no diagnostic test, and needs a second cohort."
 
 
@@ -174,7 +174,8 @@ def _rival_line(evidence: Evidence, found: bool) -> Prose:
     doubt = "" if found else " With nothing found, this order means little."
     league = evidence.league.rename(index=method_name)
     verdict = f"{rivals_verdict(league)} {size_verdict(league) * found}".strip()
-    return fill("**Against other methods:** {verdict}{doubt}", verdict=verdict, doubt=doubt)
+    template = "**Against other methods,** by {measure}: {verdict}{doubt}"
+    return fill(template, measure=in_words(league.columns[1]), verdict=verdict, doubt=doubt)
 
 
 def _panel_cautions(assessment: Assessment) -> list[str]:
