@@ -46,6 +46,7 @@ def test_events_are_read_as_people_write_them(written):
         (0, 1, "CNSR"),
         (0, 1, "overall_survival"),
         ("no", "yes", "Alive"),
+        ("no", "yes", "survival_status"),
     ],
 )
 def test_a_doubtful_event_is_asked_about(written):
@@ -91,6 +92,13 @@ def test_normals_further_tumours_and_the_unfollowed_are_left_out_and_counted():
         "S3": "no follow-up",
         "S5": "a further tumour of the same patient",
     }
+
+
+def test_a_table_without_classes_is_all_tumours():
+    table = TABLE.assign(pathologic_N=["N0", "N1"] * 20, subtype=["Normal", "Basal"] * 20)
+    assert len(load_cohort(table, **OPTIONS)) == 40
+    arms = table.assign(group=["control", "treated"] * 20)
+    assert len(load_cohort(arms, labels="group", cancer="*", **OPTIONS)) == 40
 
 
 def test_a_cohort_in_which_everybody_died_can_be_validated():

@@ -31,6 +31,7 @@ _CENSORED = Headings(
 _TURNED = Headings(
     r".*(cens|cnsr|alive|living|survived|survivor).*|(.* )?(\w*free|survival)|(no|not|non) .*"
 )
+_YES_MAY_BE_WELL = Headings(r"(?!.*(event|death)).*(surviv|vital|free).*")
 _CODED = re.compile(r"([01])(?:[.,]0+)?(?:\s*[:=(-]\s*(\D.*))?")  # 1, 1.0 or 1:DECEASED
 
 
@@ -145,7 +146,9 @@ def _evident(labels: list[str], heading: str) -> dict[str, bool] | None:
     if len(words) == len(labels) and len(kinds) < 2:  # is a relapse the event, where some died?
         return words
     is_plain = len(answers) == len(labels) and words.items() <= answers.items()
-    return answers if is_plain and (words or heading not in _TURNED) else None
+    is_yes_or_no = not all(map(_CODED.fullmatch, labels))
+    in_doubt = heading in _TURNED or (is_yes_or_no and heading in _YES_MAY_BE_WELL)
+    return answers if is_plain and (words or not in_doubt) else None
 
 
 def _check_gaps(source: str, lacks_time: pd.Series, events: pd.Series, column: str) -> None:

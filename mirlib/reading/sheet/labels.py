@@ -23,6 +23,7 @@ Codes = dict[str, int]  # a label -> the position of its class
 _FLAG = headings.Headings(r"(is |has )?(cancer|tumou?r|malignant)")
 _TISSUE = headings.Headings(r".*(tissue|source|histolog|patholog|specimen).*|sample( name)?|title")
 _OF_OTHERS = headings.Headings(r".*(family|history|prior|previous|death|follow ?up).*")
+_NODES = headings.Headings(r"(.* )?[pc]?n( stage)?")  # whose N0 is no normal
 ANSWERS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 _INITIALS = {"N": 0, "NT": 0, "H": 0, "T": 1, "C": 1, "CA": 1}  # once --normal or --cancer says so
 _BARCODE = "TCGA barcode"
@@ -61,7 +62,8 @@ def _hints_at_normals(columns: pd.DataFrame) -> bool:
     for name, cells in columns.items():
         labels = cells.unique().tolist()
         on_topic = name in headings.CLASS or name in _TISSUE or any(map(meaning, labels))
-        if on_topic and name not in _OF_OTHERS and any(map(may_be_no_tumour, labels)):
+        on_topic &= name not in _OF_OTHERS and name not in _NODES
+        if on_topic and any(map(may_be_no_tumour, labels)):
             return True
     return False
 
