@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from mirlib.reading import headings
@@ -22,6 +23,8 @@ DATE = Role("dropped", "a spreadsheet made a date of its name")
 UNKNOWN = Role("dropped", "no miRNA's name")
 
 HUMAN = "hsa"
+_ONLY_HUMAN = frozenset({HUMAN})
+_PLAINLY_HUMAN = re.compile(r"hsa-(mir|let)-\d+[a-z]?(-\d)?(-[35]p)?")
 _SPIKED = {"cel", "ath", "osa"}
 _VIRUSES = {  # whose miRNAs are measured in the host's samples
     HUMAN: "ebv kshv hcmv hsv1 hsv2 hhv6b hiv1 bkv jcv mcv sv40 ttv",
@@ -70,14 +73,14 @@ def roles(names: Sequence[str], organisms: Iterable[str] = ()) -> list[Role]:
     `organisms` is what the sample sheet says of the species.
     """
     folded = [name.casefold() for name in names]
-    species = [set(_SPECIES.findall(name)) if is_mirna(name) else None for name in folded]
+    species = [_species(name) for name in folded]
     own = _own_species([found for found in species if found is not None], organisms)
     # Human accessions have become names. More others than miRBase withdrew are other species'.
     unnamed = [i for i, name in enumerate(folded) if _ACCESSION.fullmatch(name)]
-    human = species.count({HUMAN})
+    human = species.count(_ONLY_HUMAN)
     if human and len(unnamed) > min(human, 50 + human // 5):
         for i in unnamed:
-            species[i] = {"other"}
+            species[i] = frozenset({"other"})
     others = [name for name, found in zip(folded, species, strict=True) if found is None]
     stems = Counter(match[0] for match in map(_FAMILY.match, others) if match)
     families = tuple(stem for stem, count in stems.items() if count >= 20)
@@ -89,10 +92,20 @@ def roles(names: Sequence[str], organisms: Iterable[str] = ()) -> list[Role]:
     ]
 
 
-def _mirna_role(name: str, species: set[str], own: str) -> Role:
+@lru_cache(maxsize=2**17)  # a table's rows are judged before its sheet is known, and again after
+def _species(name: str) -> frozenset[str] | None:
+    """The species' codes in a miRNA's name; None for any other name."""
+    if _PLAINLY_HUMAN.fullmatch(name):
+        return _ONLY_HUMAN
+    return frozenset(_SPECIES.findall(name)) if is_mirna(name) else None
+
+
+def _mirna_role(name: str, species: frozenset[str], own: str) -> Role:
+    if own == HUMAN and _PLAINLY_HUMAN.fullmatch(name):
+        return MARKER
     if _DERIVED.search(name):  # such as miR21_high
         return CLINICAL
-    species = {_HOSTS.get(code, code) for code in species}
+    species = frozenset(_HOSTS.get(code, code) for code in species)
     if is_control(name) or (own not in species and species & _SPIKED):
         return CONTROL
     if species and own not in species:
@@ -113,7 +126,7 @@ def _unknown_role(name: str, families: tuple[str, ...]) -> Role:
     return MARKER if name and name.startswith(families) and not is_other else UNKNOWN
 
 
-def _own_species(species: list[set[str]], organisms: Iterable[str]) -> str:
+def _own_species(species: list[frozenset[str]], organisms: Iterable[str]) -> str:
     """The sheet's; else that of most names, with human ahead unless it has under half as many."""
     votes = Counter(code for found in species for code in found if code not in _HOSTS)
     declared = {_code(organism) for organism in organisms} & votes.keys()

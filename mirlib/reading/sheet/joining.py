@@ -38,7 +38,10 @@ def sample_columns(reading: Reading, keep: Iterable[str] = ()) -> pd.DataFrame:
     `keep` are labels that only look like gaps, such as None.
     """
     kept = {label.casefold() for label in keep}
-    sheet = reading.samples.map(lambda c: "" if is_gap(c) and c.casefold() not in kept else c)
+    sheet = reading.samples
+    filled = set(sheet.to_numpy().ravel().tolist()) - {""}
+    if gaps := [cell for cell in filled if is_gap(cell) and cell.casefold() not in kept]:
+        sheet = sheet.replace(gaps, "")
     return sheet if "sample" in sheet else sheet.assign(sample=sheet.index)
 
 

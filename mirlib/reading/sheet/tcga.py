@@ -14,8 +14,13 @@ def barcodes(samples: pd.DataFrame) -> pd.Series | None:
     for cells in (samples.index.to_series(), *(column for _, column in samples.items())):
         filled = [cell for cell in cells.tolist() if cell]
         if filled and 2 * sum(bool(BARCODE.match(cell)) for cell in filled) > len(filled):
-            return cells.map(lambda c: re.sub("[._]", "-", c.upper()) if BARCODE.match(c) else "")
+            codes = [_dashed(cell) if BARCODE.match(cell) else "" for cell in cells.tolist()]
+            return pd.Series(codes, cells.index, dtype=str, name=cells.name)
     return None
+
+
+def _dashed(code: str) -> str:
+    return code.upper().replace(".", "-").replace("_", "-")
 
 
 def patient(codes: pd.Series) -> pd.Series:

@@ -82,9 +82,9 @@ def _has_sample_rows(grid: Grid, options: CohortOptions, known: Collection[str])
     if header[0].casefold().startswith("sample") or header[0] in headings.PATIENT:
         return True
     _first_text_column(grid)  # without any names, the way is beside the point
-    across, down = _spreads(grid)
-    if max(across, down) > CLEARLY * min(across, down):
-        return across > down
+    columns, rows = _spreads(grid)
+    if max(columns, rows) > CLEARLY * min(columns, rows):
+        return columns > rows
     question = WhichWayError(
         f"{grid.name} has no miRNA names, so either its rows ({listed(first, 2)}) or its columns "
         f"({listed(header[1:], 2)}) may be the miRNAs. Give --mirnas-in rows or columns."

@@ -18,7 +18,7 @@ _GAPS = {gap.casefold() for gap in GAPS}
 _UNDETECTED = re.compile(
     r"undet\w*\.?|not? ?(detected|ct|cq|amp\w*)|n\.?d\.?|bdl|< ?lo[dq]|> ?=? ?[34]\d|-inf(inity)?"
 )
-_NAME = re.compile(r"[a-zA-Z]+-[a-zA-Z0-9]")
+_NAME = re.compile(r"[a-zA-Z]{3,}[-.][a-zA-Z0-9]")
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
 _NUMERAL = re.compile(r"[-+]?\d[\d.,]*([eE][-+]?\d+)?")
 _OTHER = {".": ",", ",": "."}
@@ -79,6 +79,8 @@ def decimal_mark(name: str, cells: Iterable[str], separator: str) -> str:
     """The mark under which more of these cells are numbers."""
     numerals = [cell.strip() for cell in cells if is_numeral(cell.replace("\xa0", ""))]
     marked = [cell for cell in numerals if "," in cell or "." in cell][:300]
+    if all(map(_PLAIN.fullmatch, marked)) and not all(map(_GROUPED[","].fullmatch, marked)):
+        return "."
     points, commas = (sum(number(cell, mark) != TEXT for cell in marked) for mark in ".,")
     if points != commas or not marked:
         return "," if commas > points else "."

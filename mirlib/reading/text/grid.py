@@ -111,12 +111,11 @@ def _head(table: Records) -> list[list[str]]:
     """The rows above the first that is mostly numbers; sample names may be numbers too."""
     head: list[list[str]] = []
     for i in range(min(MOST_HEADERS, len(table.rows) - 1)):
-        cells = table.row(i)
-        filled = [cell for cell in cells[1:300] if cell not in GAPS]
+        filled = [c for c in map(tidy, table.rows[i].split("\t", 300)[1:300]) if c not in GAPS]
         has_names = any(2 * sum(map(bool, row)) >= table.width for row in head)
         if has_names and 2 * sum(map(is_numeral, filled)) > len(filled):
             break
-        head.append(cells)
+        head.append(table.row(i))
     return head
 
 

@@ -1,0 +1,136 @@
+"""Whole profiles of real levels, laid out as programs and papers do."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mirlib import InputError, Panel, load_cohort, predict
+from mirlib.names.resolve import matures
+from mirlib.names.spelling import clean_name
+from mirlib.reading.formats import rtcga
+from mirlib.reading.load import read_source
+from mirlib.reading.simulated import simulate
+
+FORMAT_1 = Path(__file__).parent / "fixtures" / "panel_format_1.json"
+SAMPLES = [f"{kind}{i}" for kind in "NT" for i in range(1, 7)]
+
+
+@pytest.fixture(scope="module")
+def lung():
+    return load_cohort("lung")
+
+
+@pytest.fixture(scope="module")
+def counts(lung):
+    rows = np.argsort(lung.outcome.y, kind="stable")[np.r_[:6, -6:0]]
+    table = lung.linear.iloc[rows].set_axis(SAMPLES).T.rename_axis(None)
+    return (3 * table[table.mean(axis=1) > 1]).round()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "hsa-miR-16-5p hsa-mir-16-1",
+        "hsa-mir-16-2_hsa-miR-16-5p",
+        "hsa-miR-16-5p|hsa-mir-16-1",
+        "hsa-miR-16-5p:MIMAT0000069:Homo:sapiens:miR-16-5p",
+        "MIMAT0000069_1",
+        "000391_hsa-miR-16-5p_A",
+        "hsa-miR-16-5p_L-1R+2",
+    ],
+)
+def test_a_programs_name_is_its_mature_mirna(name):
+    assert matures(clean_name(name)) == {"hsa-miR-16-5p"}
+
+
+@pytest.mark.parametrize("name", ["hsa-miR-199a-3p|hsa-miR-199b-3p", "hsa-let-7a|hsa-let-7c"])
+def test_two_mirnas_of_one_probe_keep_both_names(name):
+    assert clean_name(name) == name
+
+
+@pytest.mark.parametrize(
+    ("heading", "summary"),
+    [
+        ("StdDev of Counts", lambda t: t.std(axis=1)),
+        ("Streuung", lambda t: t.std(axis=1)),
+        ("Mitte", lambda t: t.median(axis=1)),
+        ("Count", lambda t: 12),
+    ],
+)
+def test_a_summary_of_the_samples_is_none(counts, heading, summary):
+    assert list(read_source(counts.assign(**{heading: summary(counts)})).values.index) == SAMPLES
+
+
+def test_names_may_stand_to_the_right_of_the_samples(counts):
+    table = counts.assign(name=counts.index, length=22).reset_index(drop=True)
+    table.insert(0, "Probe Set ID", range(20500000, 20500000 + len(table)))
+    assert read_source(table).values.equals(counts.T)
+
+
+def test_words_before_a_number_may_be_groups(counts):
+    table = counts.set_axis([f"{word}_{i}" for word in ("RMA", "CALL") for i in range(6)], axis=1)
+    with pytest.raises(InputError, match="two samples, or two measures"):
+        read_source(table)
+    assert len(read_source(table, sample_columns=["*"]).values) == 12
+
+
+def test_chromosomes_are_no_names(counts):
+    with pytest.raises(InputError, match="has no miRNA names"):
+        read_source(counts.assign(chrom="chr1").set_index("chrom"))
+
+
+def test_without_names_the_levels_show_the_way_or_it_is_asked(counts):
+    table = counts.set_axis([f"p{i}x" for i in range(len(counts))])
+    table = table.set_axis(list("abcdefghijkl"), axis=1)
+    assert read_source(table).values.equals(table.T)
+    assert read_source(table.T).values.equals(table.T)
+    centred = np.log2(table + 1).apply(lambda row: row - row.mean(), axis=1)
+    with pytest.raises(InputError, match="--mirnas-in"):
+        read_source(centred)
+    for turned in (centred, centred.T):
+        assert read_source(turned, trained_on=["p3x"]).values.shape == table.T.shape
+
+
+def test_simulated_levels_come_back_from_a_file(tmp_path):
+    levels = simulate().expression
+    levels.to_csv(tmp_path / "levels.csv")
+    np.testing.assert_allclose(read_source(tmp_path / "levels.csv").values, levels)
+
+
+def test_a_few_counts_are_not_made_shares_that_follow_the_class():
+    rng, names = np.random.default_rng(0), [f"hsa-miR-{i}-5p" for i in range(101, 121)]
+    table = pd.DataFrame(rng.poisson(1000, (12, 20)), SAMPLES, names)
+    options = {"scale": "counts", "normal": "N", "cancer": "T"}
+    assert load_cohort(table, **options).outcome.versus_normal
+    table.iloc[6:, 0] *= 30
+    with pytest.raises(InputError, match="--references"):
+        load_cohort(table, **options)
+    shares = load_cohort(table, references=["global"], **options).linear
+    np.testing.assert_allclose(shares.sum(axis=1), 1e6)
+
+
+def test_a_whole_profile_of_ratios_is_linear(counts):
+    ratios = (counts + 1).div((counts + 1).median(axis=1), axis=0).clip(upper=40)
+    assert load_cohort(ratios, require_labels=False).scale == "linear"
+
+
+def test_a_panel_with_a_probe_of_another_species_still_predicts(lung, tmp_path):
+    panel = Panel.load(FORMAT_1)
+    old, new = panel.markers[0], "mmu-miR-9999"
+    (tmp_path / "panel.json").write_text(FORMAT_1.read_text().replace(f'"{old}"', f'"{new}"'))
+    found = predict(Panel.load(tmp_path / "panel.json"), lung.linear[:4].rename(columns={old: new}))
+    pd.testing.assert_frame_equal(found.calls, predict(panel, lung.linear[:4]).calls)
+
+
+@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:99], lambda b: b[:200] + b[201:]])
+def test_damaged_counts_in_the_cache_are_converted_again(counts, damage, tmp_path, monkeypatch):
+    table = counts.T.set_axis([f"TCGA-05-{4000 + i}-01A" for i in range(12)])
+    monkeypatch.setattr(rtcga, "hiseq_counts", lambda path: table)
+    monkeypatch.setattr(rtcga, "cache_folder", lambda: tmp_path)
+    rtcga.read_rtcga(FORMAT_1)
+    (kept,) = tmp_path.glob("cohorts/*")
+    kept.write_bytes(damage(kept.read_bytes()))
+    for _ in range(2):
+        np.testing.assert_array_equal(rtcga.read_rtcga(FORMAT_1).values, table)
