@@ -67,7 +67,7 @@ class Training(Part):
     @classmethod
     def of(cls, selector: Any, cohort: Cohort) -> Self:
         markers = cohort.expression[selector.markers_].to_numpy()
-        fill = fill_gaps
+        fill: Any = fill_gaps
         if is_ratio(selector):
             fill, linear = filled_at_loading, cohort.linear[selector.markers_].to_numpy()
             if cohort.scale in ("counts", "linear"):  # `predict` adds nothing before the log

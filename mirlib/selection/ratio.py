@@ -122,7 +122,7 @@ class RatioSearch(robust.RobustSearch):
         key = 2 * self.patients + self.y
         moments = Moments.of(self.X, self.y, self.trust, self.noise, 1 / np.bincount(key)[key])
         votes = self.frequency(runs)
-        pool = strongest(votes, min(self.largest + SPARE, np.count_nonzero(votes)))
+        pool = strongest(votes, min(self.largest + SPARE, int(np.count_nonzero(votes))))
         return best_ratio(moments, pool, min(self.largest, len(pool)), self.n_forced)
 
 
