@@ -147,13 +147,13 @@ def test_the_table_of_patients_is_the_sheets():
     assert list(table.loc["patients", ""]) == ["36", "12", "48"]
     quartiles = np.percentile(dead["age"], [50, 25, 75])
     assert table.loc["age", "event"].item() == "{:.3g} ({:.3g} to {:.3g})".format(*quartiles)
-    assert table.loc[("sex", "missing"), "all"] == "9 (19%)"
+    assert table.loc[("sex", "missing"), "overall"] == "9 (19%)"
     assert "months" in table.index and "status" not in table.index
 
 
 def test_a_patient_counts_once_unless_their_samples_differ():
     cohort = load_cohort("lung")
-    table = manuscript.patients(cohort)["all"].str.split().str[0]
+    table = manuscript.patients(cohort)["overall"].str.split().str[0]
     assert table["sex"].astype(int).sum() == cohort.patients.nunique() == 45
     assert table["plate (of samples)"].astype(int).sum() == len(cohort) == 84
 

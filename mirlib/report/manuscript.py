@@ -43,7 +43,7 @@ def patients(cohort: Cohort) -> pd.DataFrame:
 
     A patient counts once in a group, unless the column differs between some patient's samples.
     """
-    groups = [*_groups(cohort).items(), ("all", pd.Series(True, cohort.patients.index))]
+    groups = [*_groups(cohort).items(), ("overall", pd.Series(True, cohort.patients.index))]
     ids = [cohort.patients[members] for _, members in groups]
     rows: list[Row] = [
         ("patients", "", [f"{own.nunique():,}" for own in ids]),

@@ -44,10 +44,10 @@ def write_report(folder: Path, record: Mapping[str, Any]) -> None:
     beside = {f"{n}.html": title for n, title in _LINKED.items() if f"{n}.html" in present}
     listed = {file for chapter in chapters for file in chapter["files"]}
     others = [file for file in files if file not in listed and file.as_posix() not in beside]
+    shared = {"record": record, "chapters": chapters, "others": others, "beside": beside}
     for name, cells in parts.items():
-        own = {"chapters": chapters, "others": others} if name == INDEX else {"name": name}
-        own |= {"record": record, "body": with_links(cells, present), "beside": beside}
-        write_page(folder / name, INDEX if name == INDEX else "side.html", **own)
+        template = INDEX if name == INDEX else "side.html"
+        write_page(folder / name, template, name=name, body=with_links(cells, present), **shared)
 
 
 @lru_cache(maxsize=32)

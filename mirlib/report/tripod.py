@@ -24,7 +24,7 @@ def checklist(assessment: Assessment, has_new_samples: bool = False) -> Prose:
     answers = _data(assessment) | _model(assessment) | _testing(assessment)
     answers |= dict.fromkeys(("16", "20c"), _other_cohort(has_new_samples))
     theirs_alone = items["item"][~items["item"].isin(answers)]
-    rows = [fill("Only the authors can answer items {items}.\n", items=theirs_alone)]
+    rows: list[str] = [fill("Only the authors can answer items {items}.\n", items=theirs_alone)]
     rows += ["| item | topic | this report | left to the authors |", "|---|---|---|---|"]
     for item, topic, theirs in items.itertuples(index=False):
         text, *files = answers.get(item, ("",))
