@@ -21,6 +21,7 @@ from mirlib.report import kernels, notebooks
 from mirlib.report.markdown import to_html
 
 SHIPPED = sorted(NOTEBOOKS.glob("*.ipynb"))
+RUN_PAGES = ["../index", "../mirnas", "../manuscript", "../tripod"]
 SANITIZE = Path(__file__).with_name("nbval_sanitize.cfg")
 PACKAGES = "lesson quality features selection validation panel biology papers papers.ledger figures"
 NAMESPACES = {"mirlib", "mirlib.report", *(f"mirlib.{name}" for name in PACKAGES.split())}
@@ -76,7 +77,7 @@ def test_every_formula_and_link_survives_as_a_page(path):
         assert set(re.findall(r"\]\((\w+)\.ipynb", source)) <= set(names)
         page = to_html(source)
         for link in re.findall(r'href="(?!https?:|#)([^"#]*)', page):
-            assert link.removesuffix(".html") in names
+            assert link.removesuffix(".html") in [*names, *RUN_PAGES]
         prose = re.sub(r"<(pre|code)>.*?</\1>", "", page, flags=re.DOTALL)
         assert not re.search(r"\\[a-zA-Z]|\$|<mi>&amp;", prose), source
         assert 'class="tex"' not in page, source

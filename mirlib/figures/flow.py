@@ -44,7 +44,7 @@ def _drawn(boxes: list[tuple[bool, list[str]]]) -> Figure:
     top = sum(heights) + GAP * (len(boxes) - 1) + PAD
     figure = plt.figure(figsize=(WIDTH, top + PAD), layout="none")
     style: dict[str, Any] = {"transform": figure.dpi_scale_trans, "color": INK}
-    arrow = dict(style, width=0.004, head_width=0.08, length_includes_head=True)
+    arrow: dict[str, Any] = dict(style, width=0.004, head_width=0.08, length_includes_head=True)
     spine, last = PAD + BOX / 2, None
     for (is_aside, lines), height in zip(boxes, heights, strict=True):
         left = WIDTH - BOX - PAD if is_aside else PAD
