@@ -78,8 +78,8 @@ def test_the_file_names_no_sample_and_hides_their_order(lung):
         ("counts", {"references": ["U6"]}),
         ("intensities", {"scale": "linear"}),
         ("linear", {"references": ["U6"]}),
-        ("log", {}),
-        ("log", {"references": ["U6"]}),
+        ("log", {"scale": "log"}),
+        ("log", {"scale": "log", "references": ["U6"]}),
         ("ct", {"scale": "ct"}),
         ("ct", {"scale": "ct", "references": ["U6", "hsa-miR-60-5p"]}),
     ],
@@ -166,7 +166,7 @@ def test_a_gap_costs_only_that_sample_its_call(panel, lung):
 def test_a_panel_trained_with_gaps_fills_those_that_do_not_decide():
     values, sheet = study("log")
     values = values.mask(np.random.default_rng(1).random(values.shape) < 0.05)
-    saved, expected = trained(load_cohort(values, sheet))
+    saved, expected = trained(load_cohort(values, sheet, scale="log"))
     calls = predict(saved, values).calls
     np.testing.assert_allclose(calls["score"], expected, atol=1e-10)
     assert (calls["call"] != "").mean() > 0.9
