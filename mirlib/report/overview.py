@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mirlib import quality
 from mirlib.cohort import DEPTH, Cohort
@@ -114,6 +115,11 @@ def _linked(lines: list[Prose], *targets: str) -> list[Prose]:
     return [Prose(f"{line} {links.behind(*targets)}") for line in lines]
 
 
+def league(evidence: Evidence) -> pd.DataFrame:
+    """The methods, under the names that the first page gives them."""
+    return evidence.league.rename(index=method_name)
+
+
 def bullets(sentences: list[Any]) -> Prose:
     return Prose("\n".join(fill("- {sentence}", sentence=sentence) for sentence in sentences))
 
@@ -172,10 +178,10 @@ def _adjustment_lines(evidence: Evidence) -> list[Prose]:
 
 def _rival_line(evidence: Evidence, found: bool) -> Prose:
     doubt = "" if found else " With nothing found, this order means little."
-    league = evidence.league.rename(index=method_name)
-    verdict = f"{rivals_verdict(league)} {size_verdict(league) * found}".strip()
+    table = league(evidence)
+    verdict = f"{rivals_verdict(table)} {size_verdict(table) * found}".strip()
     template = "**Against other methods,** by {measure}: {verdict}{doubt}"
-    return fill(template, measure=in_words(league.columns[1]), verdict=verdict, doubt=doubt)
+    return fill(template, measure=in_words(table.columns[1]), verdict=verdict, doubt=doubt)
 
 
 def _panel_cautions(assessment: Assessment) -> list[str]:
