@@ -134,3 +134,33 @@ def test_damaged_counts_in_the_cache_are_converted_again(counts, damage, tmp_pat
     kept.write_bytes(damage(kept.read_bytes()))
     for _ in range(2):
         np.testing.assert_array_equal(rtcga.read_rtcga(FORMAT_1).values, table)
+
+
+def test_statistics_beside_a_sparse_profile_are_no_samples(lung):
+    table = lung.linear.iloc[:12].set_axis(SAMPLES).T
+    change = np.log2((table["T1"] + 1) / (table["N1"] + 1))
+    p = np.random.default_rng(0).random(len(table))
+    table = table.assign(N_vs_T=change, Fold=2**change, p=p)
+    assert list(read_source(table).values.index) == SAMPLES
+
+
+def test_mature_names_outrank_a_column_of_precursors(counts):
+    table = counts[:2].set_axis(["hsa-mir-21"] * 2).rename_axis("Precursor")
+    table.insert(0, "miRNA", ["hsa-miR-21-5p", "hsa-miR-21-3p"])
+    assert list(read_source(table).values) == ["hsa-miR-21-5p", "hsa-miR-21-3p"]
+
+
+@pytest.mark.parametrize("header", [False, ["count"]])
+def test_a_file_for_each_sample(counts, header, tmp_path):
+    for sample in SAMPLES:
+        counts[sample].to_csv(tmp_path / f"{sample}.txt.gz", sep="\t", header=header)
+    assert read_source(tmp_path).values.equals(counts.T)
+    counts["N1"][:-1].to_csv(tmp_path / "N1.txt.gz", sep="\t", header=header)
+    with pytest.raises(InputError, match="truncated"):
+        read_source(tmp_path)
+
+
+def test_what_is_computed_from_mirnas_is_no_marker(counts):
+    derived = ["dCq(miR23a-miR451)", "miRNA 260/280"]
+    table = counts.T.assign(**dict.fromkeys(derived, np.linspace(1, 2, 12)))
+    assert list(read_source(table).samples) == derived

@@ -5,6 +5,7 @@ Each known format is tried by its own signs. Only what is left goes to the gener
 
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -27,7 +28,7 @@ from mirlib.reading.formats import (
     tcgabiolinks,
     xena,
 )
-from mirlib.reading.formats.per_sample import opened
+from mirlib.reading.formats.per_sample import opened, side_by_side
 from mirlib.reading.reading import Reading
 from mirlib.reading.table import read_table
 from mirlib.reading.text.files import File, Members, members
@@ -98,9 +99,13 @@ def _read_members(
     else:
         if plates:
             return qpcr.read(name, plates, options), tables
+    if merged := side_by_side(name, tables):
+        reading = _read_grid(text_grid(name, merged, options.decimal), options, given)
+        return reading.noting("One file a sample, which is named after it."), tables
     raise InputError(
-        f"{name} holds neither GDC nor RCC files, nor qPCR exports alone, nor one single table; "
-        f"its files: {listed(found)}. Give the table's own path, unpacked if it is in an archive."
+        f"{name} holds neither GDC nor RCC files, nor qPCR exports alone, nor two columns a "
+        f"sample, nor one single table; its files: {listed(found)}. "
+        "Give the table's own path, unpacked if it is in an archive."
     )
 
 
@@ -138,9 +143,8 @@ def _text(file: File, options: CohortOptions) -> tuple[str, str]:
     """The file's text; for a workbook, that of its worksheet of levels, and that one's name."""
     if not file.is_workbook:
         return file.text, ""
-    return data_worksheet(file, options.worksheet, lambda text: qpcr.recognises(text, options))[
-        ::-1
-    ]
+    name, text = data_worksheet(file, options.worksheet, partial(qpcr.recognises, options=options))
+    return text, name
 
 
 def _named(found: Members, pattern: re.Pattern) -> Members:

@@ -1,5 +1,6 @@
 """What the formats with one file a sample share."""
 
+import re
 from collections.abc import Iterator
 from io import StringIO
 
@@ -8,7 +9,12 @@ import pandas as pd
 
 from mirlib.errors import InputError
 from mirlib.reading.limits import check_limit
+from mirlib.reading.probes.names import has_mirna_names, is_mirna
+from mirlib.reading.text.cells import TEXT, number
+from mirlib.reading.text.delimited import records
 from mirlib.reading.text.files import File, Members
+
+_ENDING = re.compile(r"(\.(txt|[ct]sv|tab|gz|bz2|xz))+$", re.IGNORECASE)
 
 
 def opened(name: str, files: Members) -> Iterator[File]:
@@ -32,6 +38,30 @@ def stacked(samples: list[pd.Series]) -> pd.DataFrame:
                 "remove it."
             )
     return pd.DataFrame(np.array(samples), [sample.name for sample in samples], first.index)
+
+
+def side_by_side(name: str, files: Members) -> str | None:
+    """As one table, files that each hold a sample's names and values, as HTSeq writes them."""
+    samples, said = [], set()
+    for file in opened(name, files):
+        try:
+            table = records(file.name, file.text)
+        except InputError:
+            return None
+        if table.width != 2 or len(table.rows) < 2:
+            return None
+        names, cells = table.columns([0, 1])
+        top = int(not is_mirna(names[0]) and (not names[0] or number(cells[0]) == TEXT))
+        if not has_mirna_names(names[top:]):
+            return None
+        said.add(cells[0] * top)
+        samples.append(pd.Series(cells[top:], names[top:], name=_ENDING.sub("", file.name)))
+    if len(samples) < 2:
+        return None
+    measure = said.pop() if len(said) == 1 else ""  # such as Ct, which tells the scale
+    return f"# {measure}\n" * bool(measure) + stacked(samples).T.to_csv(
+        sep="\t", index_label="miRNA"
+    )
 
 
 def program_table(name: str, text: str, keys: list[str], counts: str) -> pd.DataFrame:

@@ -55,7 +55,10 @@ _OTHER_MOLECULE = re.compile(
 )
 _MONTHS = "jan|feb|mar|mär|apr|may|mai|jun|jul|aug|sept?|o[ck]t|nov|de[cz]"
 _DATE = re.compile(rf"\d\d?[-. ]+({_MONTHS})(-\d+)?|\d{{4}}-\d\d-\d\d( 00:00:00)?|\d\d?/\d\d?/\d+")
-_DERIVED = re.compile(r"[^a-z](high|low|group|status|score|risk|class|signature|quartile)\b")
+_DERIVED = re.compile(
+    r"[^a-z](high|low|group|status|score|risk|class|signature|quartile|index|ha?emolysis"
+    r"|260.2[38]0)\b|^(d|δ|delta) ?c[tq].*mir.*mir"
+)
 _NO_FEATURES = (
     headings.SAMPLE,
     headings.ROW_NAMES,

@@ -18,6 +18,7 @@ from mirlib.wording import listed
 CLEARLY = 3  # times as much as the other way
 FEWEST_FEATURES = 20  # for their levels to show it
 _SAMPLE = re.compile(r"(sample|patient|subject|donor|case|ctrl|[snt])[ _.-]?\d+\b", re.IGNORECASE)
+_PRECURSOR = headings.Headings(r"(precursor|hairpin|pre ?mi(r|rna))s?( ?(id|name))?")
 _NO_NAME = re.compile(r"|[-+]|chr\w{1,2}", re.IGNORECASE)
 
 
@@ -59,8 +60,9 @@ def best_names(grid: Grid, columns: Collection[int]) -> tuple[float, int]:
     cells = grid.transposed().rows(list(columns))
     merits = {j: name_merit(names) for j, names in cells.items() if has_mirna_names(names)}
     top = max(merits.values(), default=0.0)
-    # Of a mature and a precursor column the first is meant, even if it has a few controls more.
-    return top, next((j for j, merit in merits.items() if merit >= 0.9 * top), 0)
+    # The first is meant, even if it has a few controls more, unless it is headed as precursors.
+    best = [j for j, merit in merits.items() if merit >= 0.9 * top]
+    return top, min(best, key=lambda j: any(c in _PRECURSOR for c in cells[j][:3]), default=0)
 
 
 def _has_sample_rows(grid: Grid, options: CohortOptions, known: Collection[str]) -> bool:

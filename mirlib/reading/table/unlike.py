@@ -24,8 +24,8 @@ _STATISTIC = re.compile(
 )
 _HINT = re.compile(
     r"\b(total|sum|start|end|stop|len|length|size|pos|position|locus|chr\w*|id|no|index|rank|score"
-    r"|fc|ratio|diff\w*|sd|cv|var|min|max|auc|detected|samples|vs|precursors?|loci)\b"
-    r"|^([pqtbfzn]|lr|w|count)$"
+    r"|fc|fold|log|ratio|diff\w*|sd|cv|var|min|max|auc|detected|samples|vs|precursors?"
+    r"|loci|corr|adj)\b|^([pqtbfzn]|lr|w|count|block|row|column|tm)$"
 )
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -59,11 +59,17 @@ def not_samples(
     hinted = {j for j, text in words.items() if text in hints}
     odd = set(fractions)
     if (lone | hinted) - found.keys() and len(x := _without(x, found)) > 2:
-        odd |= set(compress(x, _is_odd(_stacked(x)))) & (lone | hinted)
+        values = _stacked(x)
+        is_odd = _is_odd(values)
+        if (is_expressed := (values != 0).mean(axis=0) > 0.5).sum() >= 20:
+            is_odd |= _is_odd(values[:, is_expressed])  # zeros make all columns alike
+        odd |= set(compress(x, is_odd)) & (lone | hinted)
         for j in (j for j in odd if j in hinted or (np.diff(levels[j]) > 0).all()):
             found.setdefault(j, "its values are unlike the samples'")
         summaries = _summaries(_without(x, found), shapes, lone)
         found |= dict.fromkeys(summaries, "a total or a mean of other columns")
+        if 2 * len(lone & x.keys()) < len(x):  # among numbered samples, the heading alone is odd
+            odd |= lone & hinted
     if doubts := sorted(odd - found.keys()):
         first = levels[doubts[0]]
         names = tuple(titles[j] for j in doubts)
@@ -94,7 +100,7 @@ def _fractions(x: Levels) -> list[int]:
     if not x:
         return []
     values = np.array(list(x.values()))
-    is_high = (values > 5).mean(axis=1) > 0.2
+    is_high = (values > 5).mean(axis=1) > 0.1
     is_fraction = ((values < 0) | (values > 1)).sum(axis=1) == 0
     is_fraction[is_fraction] = (values[is_fraction] % 1 > 0).sum(axis=1) >= 5
     return list(compress(x, is_fraction)) if is_high.mean() >= 0.25 else []
