@@ -239,8 +239,10 @@ class Panel(Part):
         if estimate.explained_by:
             signals = ", ".join(estimate.explained_by)
             text += f" That is no finding: it may be an artefact of {signals}."
-        for part in filter(None, (self.threshold, self.calibration)):
-            text += f" {part.description(self.classes)}"
+        if self.threshold:
+            text += f" {self.threshold.description(self.classes)}"
+        if self.calibration:
+            text += f" {self.calibration.description(self.classes)}"
         if self.batches:
             text += f" {self.batches.description()}"
         return f"{text} For research only."

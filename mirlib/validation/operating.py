@@ -61,7 +61,7 @@ def predictive_values(scores: pd.DataFrame, prevalences: list[float]) -> pd.Data
     """The share of positive calls (`ppv`) and of negative calls (`npv`) that would be right."""
     right = patient_means(scores, (scores["score"] > 0) == scores["positive"])
     cleared, found = np.c_[class_means(right), resampled_means(right, scores)]
-    rows = {}
+    rows: dict[float, dict[str, float]] = {}
     for p in prevalences:
         pairs = {
             "ppv": (p * found, (1 - p) * (1 - cleared)),
