@@ -164,3 +164,9 @@ def test_what_is_computed_from_mirnas_is_no_marker(counts):
     derived = ["dCq(miR23a-miR451)", "miRNA 260/280"]
     table = counts.T.assign(**dict.fromkeys(derived, np.linspace(1, 2, 12)))
     assert list(read_source(table).samples) == derived
+
+
+def test_groups_means_are_found_among_samples_without_numbers(counts):
+    table = np.log2(counts + 1).set_axis([f"{letter}x" for letter in "abcdefghijkl"], axis=1)
+    means = {"Healthy": table.iloc[:, :6].mean(axis=1), "Ill": table.iloc[:, 6:].mean(axis=1)}
+    assert read_source(table.assign(**means).round(2)).values.index.equals(table.columns)

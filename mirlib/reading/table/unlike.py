@@ -14,6 +14,7 @@ from mirlib.reading.probes.names import SAMPLE_ACCESSION
 from mirlib.wording import listed
 
 Levels = dict[int, np.ndarray]  # some miRNAs' values, by column
+MOST_NAMED = 40  # columns, among which groups are sought without any numbering
 
 # Words within a heading, whose numbers are all 0.
 # The first kind is enough in a few columns; the second needs odd values.
@@ -123,7 +124,20 @@ def _summaries(x: Levels, shapes: dict[int, str], lone: Collection[int]) -> list
         fits += [group, group / size] * (size > 1)
     errors = np.min([np.abs(values - fit).mean(axis=1) for fit in fits], axis=0)
     fitting = errors < np.minimum(0.03 * np.median(errors), 0.005 * np.abs(values).mean(axis=1))
+    if n <= MOST_NAMED:
+        fitting |= _averages_a_run(values, 0.03 * np.median(errors))
     return [j for j in compress(x, fitting) if j in lone]
+
+
+def _averages_a_run(values: np.ndarray, tolerance: float) -> np.ndarray:
+    """Which columns are the mean of three or more neighbouring others, as a group's mean is."""
+    sums = np.vstack([np.zeros(values.shape[1]), values.cumsum(axis=0)])
+    starts, stops = np.triu_indices(len(sums), 3)
+    means = (sums[stops] - sums[starts]) / (stops - starts)[:, None]
+    varied = np.abs(means - values[starts]).mean(axis=1) > 10 * tolerance  # else they are copies
+    fits = np.array([np.abs(means - own).mean(axis=1) < tolerance for own in values])
+    places = np.arange(len(values))[:, None]
+    return (fits & varied & ((places < starts) | (places >= stops))).any(axis=1)
 
 
 def _is_odd(x: np.ndarray) -> np.ndarray:
