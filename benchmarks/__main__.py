@@ -21,6 +21,7 @@ TOPICS = [
         "bridges",
         "saved_panels",
         "several",
+        "features",
         "survival",
         "artefacts",
     ),

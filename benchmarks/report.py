@@ -15,7 +15,7 @@ from benchmarks.timing import comparison, duration
 
 ROOT = Path(__file__).parent.parent
 EARLIER = "e006e76"
-REPEATS = 3
+REPEATS = 2
 WORK = {"`mirlib run`": [], "`mirlib run --only 00`": ["--only", "00"]}
 
 

@@ -54,7 +54,7 @@ def apply_panel(
 
     They do if most get no call, or if the markers are there only as precursors or arms.
     """
-    labelled = options | {"expected": panel.classes}
+    labelled: dict[str, Any] = options | {"expected": panel.classes}
     try:
         prediction = predict(panel, source, **options)
     except MissingMarkers as error:

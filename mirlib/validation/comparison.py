@@ -54,7 +54,7 @@ def league_table(runs: dict[str, Nested]) -> pd.DataFrame:
     outcome, leads = first.outcome, {"advantage": first.outcome.advantage}
     if "auc" in outcome.headline:
         leads["auc_advantage"] = outcome.gain
-    rows = {}
+    rows: dict[str, dict[str, Any]] = {}
     for name, run in runs.items():
         rows[name] = {"markers": np.mean([len(panel) for panel in run.panels])}
         rows[name] |= _flat(run.estimate, [outcome.headline[0], *{"auc"} & {*outcome.headline}])
