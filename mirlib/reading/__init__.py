@@ -8,6 +8,7 @@
 6. `sheet/` finds the classes, the patients and the follow-up.
 7. `scale/` settles the scale and the references, and `preparing.py` normalises.
 
+`headings.py` holds the headings that several steps know, and `limits.py` the limits of size.
 `accounts.py` then says what became of each row and column. Where evidence is lacking, a step
 raises an `InputError` that names the option to give.
 """

@@ -1,4 +1,4 @@
-"""Settle a table's scale on positive evidence, or ask. docs/your-data.md lists the evidence."""
+"""Settle a table's scale on positive evidence, or ask. docs/methods/scale.md lists it."""
 
 import numpy as np
 import pandas as pd

@@ -108,12 +108,12 @@ def _separator(lines: list[str]) -> str:
 
 
 def _rows(lines: list[str], separator: str, first: int) -> Iterator[Row]:
-    numbered = enumerate(lines, first)
+    numbered, plain = enumerate(lines, first), str.maketrans(separator, "\t", '"')
     for position, line in numbered:
         if separator != "\t":
             line = line.replace("\t", " ")
         if separator != " " and ('"' not in line or _has_plain_quotes(line, separator)):
-            row = line.replace(separator, "\t").replace('"', "")
+            row = line.translate(plain)
         else:  # a quoted cell may run on over the next lines
             onward = chain([line.strip(" ")], (f" {later}" for _, later in numbered))
             cells = next(csv.reader(onward, delimiter=separator, skipinitialspace=True))
