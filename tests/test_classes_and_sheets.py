@@ -190,3 +190,10 @@ def test_predict_finds_a_panels_own_classes():
 
 def test_a_heading_is_not_taken_for_a_missing_samples_row():
     assert join(["id_1", "id_2", "id_3"], ["id_1", "id_2"]) == ["id_1", "id_2", ""]
+
+
+def test_inspect_asks_about_labels_that_seem_clear_and_are_not(command):
+    table = CASES / "tumor-distant-label" / "t.csv"
+    status, _, error = command("inspect", table)
+    assert status == 2 and "tumor-distant" in error and "--normal" in error
+    assert command("inspect", table, "--normal", "tumor-distant")[0] == 0

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from mirlib.commands.options import Source, with_cohort_options
+from mirlib.errors import InputError
 from mirlib.wording import counted, listed
 
 
@@ -19,8 +20,11 @@ def inspect(
     """Show how a source is read: its scale, and what became of each row and column."""
     from mirlib.reading.accounts import accounts
     from mirlib.reading.load import load_cohort
+    from mirlib.reading.sheet.labels import Misleading
 
     cohort = load_cohort(source, require_labels=False, **options)
+    for question in (note for note in cohort.notes if isinstance(note, Misleading)):
+        raise InputError(question)
     table = accounts(cohort).to_dict("records")
     strata, known = cohort.outcome.strata, cohort.outcome.known
     classes = {str(name): int((known & (strata == name)).sum()) for name in strata.categories}

@@ -30,6 +30,10 @@ _BARCODE = "TCGA barcode"
 _OR = " or "  # between the labels of one class, in its name
 
 
+class Misleading(str):
+    """A question about labels that a person would take for clear. Even `inspect` stops at it."""
+
+
 def with_classes(reading: Reading, options: CohortOptions, expected: Sequence[str] = ()) -> Reading:
     """Fill `outcome`. Where no option was given and nothing is evident, that is an obstacle.
 
@@ -184,7 +188,7 @@ def _as_evident(reading: Reading, columns: pd.DataFrame, barcodes: pd.Series | N
         found = _usable(columns, whole)
     if not found:
         cause = "it is not evident which samples are normal and which are cancer"
-        return _in_doubt(reading, columns, cause)
+        return _in_doubt(reading, columns, cause, columns.apply(_seems_clear).any())
     rivals = []
     if column := _agreed(columns, found):
         classes = columns[column].map(found[column])
@@ -192,7 +196,14 @@ def _as_evident(reading: Reading, columns: pd.DataFrame, barcodes: pd.Series | N
         if not rivals:
             return _classified(reading, columns[column], found[column])
     cause = "its columns disagree on which samples are cancer"
-    return _in_doubt(reading, columns[[*found, *rivals]], cause)
+    return _in_doubt(reading, columns[[*found, *rivals]], cause, misleading=True)
+
+
+def _seems_clear(cells: pd.Series) -> bool:
+    """Whether every label speaks of a tumour, and some of the tissue around one."""
+    labels = list(filter(None, cells.unique().tolist()))
+    around = [label for label in labels if meaning(label) is None]
+    return 0 < len(around) < len(labels) and all(map(is_near_tumour, around))
 
 
 def _meanings(cells: pd.Series) -> Codes:
@@ -270,9 +281,12 @@ def tally(cells: pd.Series, most: int = 6) -> str:
     return listed((f"{label} ({count:,})" for label, count in labels.most_common()), most)
 
 
-def _in_doubt(reading: Reading, columns: pd.DataFrame, cause: str) -> Reading:
+def _in_doubt(
+    reading: Reading, columns: pd.DataFrame, cause: str, misleading: bool = False
+) -> Reading:
     unknown = Classes.of(pd.Series(index=columns.index, dtype=float))
-    obstacles = (*reading.obstacles, _question(reading, columns, cause))
+    question = _question(reading, columns, cause)
+    obstacles = (*reading.obstacles, Misleading(question) if misleading else question)
     return replace(reading, outcome=unknown, obstacles=obstacles)
 
 
