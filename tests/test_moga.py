@@ -220,9 +220,10 @@ def test_the_true_front_matches_a_literal_search():
 
 def test_tables_about_the_markers(lung):
     fitted = quick(lung)
-    means = lung.expression[fitted.markers_].groupby(lung.is_cancer).mean()
+    levels = lung.expression[fitted.markers_].set_axis(lung.patients)
+    within_pairs = levels[lung.outcome.y] - levels[~lung.outcome.y]
     change = marker_table(fitted, lung)["log2_fold_change"]
-    assert change.to_numpy() == pytest.approx(means.diff().iloc[1].to_numpy())
+    assert change.to_numpy() == pytest.approx(within_pairs.mean().to_numpy())
     first = stand_ins(fitted, lung).iloc[0]
     assert first["stand_in"] not in fitted.markers_
     levels = lung.expression[first["marker"]], lung.expression[first["stand_in"]]

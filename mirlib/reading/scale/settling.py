@@ -131,7 +131,9 @@ def _by_span(seen: Evidence, left: set[str], said: set[str]) -> set[str]:
         return left
     if seen.whole_profile:  # most miRNAs are rare, so delta Ct crowds at its high end
         skew = pd.Series(medians).skew()
-        is_more = skew > 0.5 or seen.middle < 0 or (skew > -0.5 and seen.agreement > 1.5)
+        # It also comes down to its references' level, at the abundant miRNAs.
+        no_delta = seen.agreement > 1.5 or (seen.has_abundant and np.nanmin(medians) > 3)
+        is_more = skew > 0.5 or seen.middle < 0 or (skew > -0.5 and no_delta)
         return {"log"} if is_more else left
     # Delta Ct of ten miRNAs comes near zero somewhere, and runs against the usual abundances.
     all_high = len(medians) >= 10 and np.nanmin(medians) > 6 and np.nanmax(medians) > 12
