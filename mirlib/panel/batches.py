@@ -11,7 +11,8 @@ from mirlib.wording import listed
 
 NEW_BATCH = (
     "A sample from a new batch gets a call only if every training batch's offsets give the same "
-    "one. For the rest, measure a few labelled samples in that batch, and run `mirlib bridge`."
+    "one. For the rest, train again with labelled samples of that batch or, with two classes, "
+    "take a few of them and the run's assay.json to `mirlib bridge`."
 )
 
 

@@ -112,7 +112,7 @@ def _hangs_on_a_batch(
     versions = [batches.removed(markers, pd.Series(b, markers.index)) for b in batches.offsets]
     reason = (
         f"its {batches.column} is none of the training batches, and the call depends on it. "
-        "Name that column with --batch, or see `mirlib bridge`"
+        "Name that column with --batch, or train again with that batch"
     )
     return np.where(is_new & _differ(panel, [markers, *versions]), reason, "")
 
