@@ -64,10 +64,20 @@ def held_out(name: str, seed: int) -> pd.DataFrame:
 
 def other_platform(panel: Panel, other: Cohort) -> pd.DataFrame:
     """The hardest case: another platform's levels, renamed to pass for the panel's own."""
-    columns = counterparts([*panel.markers, *panel.training.profile], other.expression)
+    columns = counterparts([*panel.markers, *panel.watched], other.expression)
     values = other.expression[list(columns.values())].set_axis(list(columns), axis=1)
     values = values.assign(**{marker: 0.0 for marker in panel.markers if marker not in values})
     return outcomes(panel, {f"{other.name}, renamed": values}, other.is_cancer)
+
+
+def other_tissues():
+    """The share of each cohort's samples that the panel of `lung` calls, from whole profiles."""
+    panel, row = fitted(load_cohort("lung")), {}
+    for name in ("lung-all", "tcga-kirc", "tcga-lihc", "tcga-brca", "tcga-prad", "tcga-stad"):
+        cohort = load_cohort(name)
+        called = predict(panel, cohort).calls["call"] != ""
+        row[name] = called.groupby(cohort.outcome.values, observed=True).mean()
+    return pd.DataFrame(row).map("{:.0%}".format).reset_index()
 
 
 def shares(table: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -79,6 +89,7 @@ def measure():
     table = pd.concat(held_out(name, seed) for name in COHORTS for seed in range(SPLITS))
     yield shares(table[table["case"] == "genuine"], "cohort")
     yield shares(table, "case")
+    yield other_tissues()
     for source, target in PLATFORMS:
         panel, other = fitted(load_cohort(source)), load_cohort(target)
         result = transfer(panel, other)

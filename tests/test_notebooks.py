@@ -77,7 +77,8 @@ def test_every_formula_and_link_survives_as_a_page(path):
         assert set(re.findall(r"\]\((\w+)\.ipynb", source)) <= set(names)
         page = to_html(source)
         for link in re.findall(r'href="(?!https?:|#)([^"#]*)', page):
-            assert link.removesuffix(".html") in [*names, *RUN_PAGES]
+            is_table = re.fullmatch(r"\.\./tables/\d\d_\w+\.csv", link)  # of a run's folder
+            assert is_table or link.removesuffix(".html") in [*names, *RUN_PAGES]
         prose = re.sub(r"<(pre|code)>.*?</\1>", "", page, flags=re.DOTALL)
         assert not re.search(r"\\[a-zA-Z]|\$|<mi>&amp;", prose), source
         assert 'class="tex"' not in page, source
