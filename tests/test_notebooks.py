@@ -22,6 +22,7 @@ from mirlib.report.markdown import to_html
 
 SHIPPED = sorted(NOTEBOOKS.glob("*.ipynb"))
 RUN_PAGES = ["../index", "../mirnas", "../manuscript", "../tripod"]
+RUN_FILES = ["../panel.json", "../assay.json", "../run.json"]
 SANITIZE = Path(__file__).with_name("nbval_sanitize.cfg")
 PACKAGES = "lesson quality features selection validation panel biology papers papers.ledger figures"
 NAMESPACES = {"mirlib", "mirlib.report", *(f"mirlib.{name}" for name in PACKAGES.split())}
@@ -78,7 +79,7 @@ def test_every_formula_and_link_survives_as_a_page(path):
         page = to_html(source)
         for link in re.findall(r'href="(?!https?:|#)([^"#]*)', page):
             is_table = re.fullmatch(r"\.\./tables/\d\d_\w+\.csv", link)  # of a run's folder
-            assert is_table or link.removesuffix(".html") in [*names, *RUN_PAGES]
+            assert is_table or link.removesuffix(".html") in [*names, *RUN_PAGES, *RUN_FILES]
         prose = re.sub(r"<(pre|code)>.*?</\1>", "", page, flags=re.DOTALL)
         assert not re.search(r"\\[a-zA-Z]|\$|<mi>&amp;", prose), source
         assert 'class="tex"' not in page, source
