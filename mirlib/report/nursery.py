@@ -71,8 +71,9 @@ def serve(packages: list[str]) -> None:
     os.dup2(2, 1)
     gc.disable()
     import_module("ipykernel.kernelapp")
-    if packages:
-        with suppress(Exception):  # a notebook will meet the same fault, and report it
+    with suppress(Exception):  # a kernel will meet the same fault, and report it
+        import_module("ipykernel.debugger")
+        if packages:
             _warm_up(packages)
     gc.freeze()  # else each kernel's collector would copy every page that it inherits
     gc.enable()

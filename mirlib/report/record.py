@@ -13,7 +13,6 @@ from mirlib.cache import installation
 from mirlib.cohort import Cohort
 from mirlib.errors import RunError
 from mirlib.inputs import input_checksum
-from mirlib.outcomes.survival import Survival
 from mirlib.parameters import CohortOptions, Parameters
 from mirlib.paths import checksum
 
@@ -45,9 +44,9 @@ def same_analysis(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
 
 def class_counts(cohort: Cohort) -> dict[str, Any]:
     """The classes and their samples. Of two, `normal` counts the first and `cancer` the second."""
-    if isinstance(cohort.outcome, Survival):
-        none = dict.fromkeys(["normal", "cancer"])
-        return {"classes": [], "samples": len(cohort), **none, "events": cohort.outcome.events}
+    if cohort.outcome.kind == "survival":
+        none, events = dict.fromkeys(["normal", "cancer"]), cohort.outcome.values["event"].sum()
+        return {"classes": [], "samples": len(cohort), **none, "events": int(events)}
     counts = cohort.classes.counts
     normal, cancer = counts.values() if len(counts) == 2 else (None, None)
     return {"classes": list(counts), "samples": len(cohort), "normal": normal, "cancer": cancer}

@@ -101,17 +101,16 @@ def _execute(
     with workers(scheduler=settings.parameters.scheduler):
         pass  # an unusable cluster is refused before any notebook starts
     values = settings.given | {"out": str(draft.resolve())}
-    overviews = [notebook for notebook in course.notebooks if notebook.number == OVERVIEW]
-    lessons = [notebook for notebook in course.notebooks if notebook.number != OVERVIEW]
-    lessons.sort(key=lambda notebook: notebook.number not in SLOWEST)
+    queue = sorted(course.notebooks, key=lambda n: (n.number == OVERVIEW, n.number not in SLOWEST))
     lanes = _lanes(settings, record["cohort"])
-    with watching(len(course.notebooks)) as watch:
-        for notebooks in (lessons, overviews):
-            with closing(execute(notebooks, values, lanes, watch, inputs)) as executed:
-                for name, notebook in executed:
-                    text = nbformat.writes(notebook) + "\n"
-                    write_whole(draft / "notebooks" / f"{name}.ipynb", text.encode())
-                    body(text)  # now, while other kernels work
+    with (
+        watching(len(queue)) as watch,
+        closing(execute(queue, values, lanes, watch, inputs)) as executed,
+    ):
+        for name, notebook in executed:
+            text = nbformat.writes(notebook) + "\n"
+            write_whole(draft / "notebooks" / f"{name}.ipynb", text.encode())
+            body(text)  # now, while other kernels work
 
 
 def _lanes(settings: Settings, cohort: dict[str, Any]) -> int:
