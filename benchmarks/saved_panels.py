@@ -14,6 +14,7 @@ from mirlib.splits import half_split
 COHORTS = ["lung", "tcga-lihc", "tcga-prad", "cervix", "six-tissues", "melanoma", "blood-lung"]
 COHORTS += ["breast", "colon-adenoma", "liver-array", "lung-array"]
 PLATFORMS = [("lung", "lung-array"), ("tcga-lihc", "liver-array")]
+ORGANS = ("kirc", "lihc", "brca", "prad", "stad", "ucec")
 SPLITS, MOST_TESTED = 3, 60
 
 
@@ -73,8 +74,9 @@ def other_platform(panel: Panel, other: Cohort) -> pd.DataFrame:
 def other_tissues():
     """The share of each cohort's samples that the panel of `lung` calls, from whole profiles."""
     panel, row = fitted(load_cohort("lung")), {}
-    for name in ("lung-all", "tcga-kirc", "tcga-lihc", "tcga-brca", "tcga-prad", "tcga-stad"):
+    for name in ("lung-all", *(f"tcga-{organ}" for organ in ORGANS)):
         cohort = load_cohort(name)
+        cohort = cohort.take(pd.factorize(cohort.patients)[0] % 2 == 1)  # not in the contrasts
         called = predict(panel, cohort).calls["call"] != ""
         row[name] = called.groupby(cohort.outcome.values, observed=True).mean()
     return pd.DataFrame(row).map("{:.0%}".format).reset_index()

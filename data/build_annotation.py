@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import eigh
 
 from mirlib import Cohort, load_cohort
 from mirlib.features.differential import mirna_table
@@ -67,13 +68,27 @@ def description(project: str, cancer: str, cohort: Cohort) -> dict[str, object]:
     }
 
 
-def organ_mirnas(cohorts: list[Cohort], n: int = 40) -> list[str]:
-    """The precursors that vary most between organs, in normals and tumours, against within them."""
-    levels = pd.concat([cohort.expression for cohort in cohorts], join="inner").clip(lower=1)
-    organ = [number for number, cohort in enumerate(cohorts) for _ in range(len(cohort))]
-    groups = levels.groupby([pd.concat(c.is_cancer for c in cohorts).to_numpy(), np.array(organ)])
-    between = groups.mean().groupby(level=0).var(ddof=0).sum()
-    return (between / (groups.var(ddof=0).mean() + 0.3)).nlargest(n).index.tolist()
+def organ_contrasts(cohorts: list[Cohort], n: int = 80) -> pd.DataFrame:
+    """The precursors that best tell the organs apart, with their weights in Fisher's discriminants.
+
+    Normals and tumours count as one organ. Every second patient is left for the benchmarks.
+    """
+    halves = [c.take(pd.factorize(c.patients)[0] % 2 == 0) for c in cohorts]
+    levels = pd.concat([c.expression for c in halves], keys=range(len(halves)), join="inner")
+    organs = levels.groupby(level=0)
+    names = (organs.mean().var() / (organs.var().mean() + 0.2)).nlargest(n).index
+    means, spreads = [], []
+    for cohort in halves:
+        X, y = cohort.expression[names].to_numpy(), cohort.is_cancer.to_numpy()
+        X = X - X.mean(axis=1, keepdims=True)
+        means.append((X[y].mean(axis=0) + X[~y].mean(axis=0)) / 2)
+        weights = np.where(y, 0.7 / y.sum(), 0.3 / (~y).sum())
+        spreads.append((weights * (X - means[-1]).T) @ (X - means[-1]))
+    within = np.mean(spreads, axis=0)
+    within = 0.9 * within + 0.1 * np.diag(np.diag(within))
+    axes = eigh(np.cov(means, rowvar=False), within)[1][:, : -len(cohorts) : -1]
+    columns = [f"contrast_{k}" for k in range(1, len(cohorts))]
+    return pd.DataFrame(axes * np.sign(axes[0]), names.rename("precursor"), columns).reset_index()
 
 
 def write(name: str, text: str) -> None:
@@ -97,4 +112,4 @@ if __name__ == "__main__":
         tables.append(effects(project, cohort, release))
     write("tcga_projects.tsv", tsv(pd.DataFrame(descriptions)))
     write("tcga_effects.tsv.xz", tsv(pd.concat(tables)))
-    write("organ_mirnas.txt", "\n".join(organ_mirnas(cohorts)) + "\n")
+    write("organ_contrasts.tsv", tsv(organ_contrasts(cohorts)))

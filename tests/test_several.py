@@ -166,8 +166,10 @@ def test_three_classes_are_read_from_a_sheet():
         loaded.is_cancer  # noqa: B018
 
 
-def test_the_lung_panel_gives_normal_kidneys_no_call(mirror):
-    lung, kidney = load_cohort("lung"), load_cohort("tcga-kirc")
+@pytest.mark.parametrize(("organ", "most"), [("kirc", 0), ("brca", 0.05), ("stad", 0.05)])
+def test_the_lung_panel_declines_other_organs(mirror, organ, most):
+    lung, other = load_cohort("lung"), load_cohort(f"tcga-{organ}")
     panel = Panel.from_fit(fit_cohort(MOGASelector(random_state=0), lung), lung)
-    assert (predict(panel, kidney.take(~kidney.is_cancer)).calls["call"] == "").all()
+    unseen = other.take(pd.factorize(other.patients)[0] % 2 == 1)  # by the organ contrasts
+    assert (predict(panel, unseen).calls["call"] != "").mean() <= most
     assert (predict(panel, "lung-all").calls["call"] != "").mean() > 0.95
