@@ -128,15 +128,16 @@ def cautions(cohort: Cohort, tested: Collection[str] = ()) -> list[str]:
     columns = confounders(cohort).query("follows_class").index.difference(tested, sort=False)
     if len(columns):
         sentences.append(
-            f"The class goes with {listed(columns)} in the sample sheet. Unless that restates the "
-            "class or follows from it, markers may reflect it and not the class."
+            f"The outcome goes with {listed(columns)} in the sample sheet. Unless that restates "
+            "the outcome or follows from it, markers may reflect it and not the outcome."
         )
     if samples["missing"].any():
         sentences.append(_missing(samples["missing"] / cohort.expression.shape[1]))
     outliers = samples.query("outlier").sort_values("remoteness", ascending=False).index
     if len(outliers):
+        rest = "the rest" if cohort.outcome.kind == "survival" else "the rest of their class"
         sentences.append(
-            f"Outliers, far from the rest of their class and kept in the analysis: "
+            f"Outliers, far from {rest} and kept in the analysis: "
             f"{counted(len(outliers), 'sample')} ({listed(outliers, 5)})."
         )
     if cohort.left_out:

@@ -116,6 +116,14 @@ def test_a_table_shows_the_classes_names_and_keeps_its_columns(shell, tmp_path):
     assert list(pd.read_csv(tmp_path / "tables" / "t.csv")) == list(table)
 
 
+def test_a_table_shows_lists_and_gaps_in_words(shell):
+    table = pd.DataFrame({"names": [list("abcde"), ["f"]], "n": pd.array([None, 2], "Int64")})
+    with capture_output() as shown:
+        Results(None).table("t", table)
+    words = shown.outputs[0].data["text/plain"].split()
+    assert " ".join(words) == "names n a, b, c and 2 more f 2"
+
+
 def test_the_report_says_why_a_notebook_is_left_out(command, tmp_path):
     write_notebook(tmp_path / "in" / "13_mine.ipynb", "save('tables/13_mine.csv', 1)")
     write_notebook(tmp_path / "in" / "14_other.ipynb", "lesson.start(globals(), fits='survival')")

@@ -15,7 +15,7 @@ from mirlib.figures.files import described, png_and_svg
 from mirlib.paths import write_whole
 from mirlib.report.text import csv_text, fill
 from mirlib.splits import NORMAL_AND_CANCER
-from mirlib.wording import in_words
+from mirlib.wording import in_words, listed
 
 _OUR_NAME = re.compile(r"[a-z][a-z0-9_]*")
 
@@ -33,7 +33,7 @@ def show(table: pd.DataFrame, rows: int = 20, classes: Sequence[str] = NORMAL_AN
     if not len(table):
         return
     style: dict[str, Any] = {"index": _has_labels(table), "float_format": number, "na_rep": ""}
-    head = _worded(table.head(rows), classes)
+    head = _worded(table.head(rows).apply(_readable), classes)
     rest = f"The first {rows} of {len(table):,} rows." if len(table) > rows else ""
     html = (
         f'<div class="tex2jax_ignore mathjax_ignore">{head.to_html(**style, border=0)}{rest}</div>'
@@ -78,6 +78,14 @@ class Results:
         """Write a file whole or not at all."""
         if self.folder is not None:
             write_whole(self.folder / name, content)
+
+
+def _readable(column: pd.Series) -> pd.Series:
+    """pandas would print a list in Python's spelling, and a gap among whole numbers as <NA>."""
+    if column.dtype not in (object, "Int64"):
+        return column
+    cells = ["" if c is pd.NA else listed(c, 3) if isinstance(c, list) else c for c in column]
+    return pd.Series(cells, column.index, object)
 
 
 def _worded(table: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
