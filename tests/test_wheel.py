@@ -64,7 +64,7 @@ def mirlib(venv, tmp_path):
 def test_the_wheel_makes_the_whole_report(mirlib, tmp_path):
     mirlib("run")
     out = tmp_path / "work" / "results" / "lung"
-    assert len(read_json(out / "run.json")["notebooks"]) == 12
+    assert len(read_json(out / "run.json")["notebooks"]) == 13
     assert 0.5 < read_json(out / "summary.json")["balanced_accuracy"] <= 1
     with chromium() as page:
         assert_self_contained(page, out.rename(tmp_path / "moved"))
