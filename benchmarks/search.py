@@ -5,6 +5,7 @@ it scores an evenly spaced share of them, and mirlib scores the rest outside the
 """
 
 import random
+from unittest import mock
 
 import numpy as np
 from deap import algorithms, base, creator, tools
@@ -45,9 +46,17 @@ def compare(cohort, n_samples):
         f"{n_samples} samples of {cohort.name}",
         "DEAP, cross_val_predict",
         deaps_own + np.mean(fitness.peer_seconds),
-        seconds / run.evaluations,
+        seconds / scored_in_a_run(fitted.search_),
         f"the same fitness on {sum(fitness.same)} of {len(fitness.same)}",
     )
+
+
+def scored_in_a_run(search):
+    """`run.evaluations` also counts the children that lose by their size, and cost nothing."""
+    kind = type(search)
+    with mock.patch.object(kind, "evaluate", autospec=True, side_effect=kind.evaluate) as evaluate:
+        search.run(1)
+    return sum(len(call.args[-1]) for call in evaluate.call_args_list)
 
 
 class SharedFitness:
