@@ -35,6 +35,7 @@ def with_sheet(reading: Reading, given: Sheet, options: CohortOptions) -> Readin
     samples = list(reading.values.index)
     first, *others = _sheet_tables(given)
     table = max(first, *others, key=lambda t: joining.matches(samples, t)) if others else first
+    table = joining.upright(samples, table)
     name = given.name if isinstance(given, File) else "the sheet"
     return gdc.with_sample_ids(joining.joined(reading, name, table, options.sheet_id))
 

@@ -47,6 +47,7 @@ ROW_NAMES = Headings(r"|x|index|unnamed 0|row ?names?")
 PATIENT = Headings(
     r"(patient|subject|donor|individual|participant|person|pair)"
     r" ?(id|identifier|no|nr|num|number|code|barcode|name)?"
+    r"|(u?subj|pat|pt|mouse|rat|animal) ?(id|no|nr|number)|animal"
     r"|case ?(id|no|number|barcode)|cases? submitter id|(bcr|tcga) (patient|participant) barcode"
 )
 CLASS = Headings(

@@ -27,6 +27,7 @@ from mirlib.reading.sheet.patients import with_patients
 from mirlib.reading.sheet.tcga_clinical import with_clinical
 from mirlib.reading.sources import read_frame, read_path
 from mirlib.reading.table.orientation import WhichWayError
+from mirlib.reading.table.repeats import with_repeats_settled
 from mirlib.reading.text.cells import tidy
 from mirlib.reading.text.files import open_file
 from mirlib.wording import listed
@@ -85,6 +86,8 @@ def read_source(
         if len(ways) != 1:
             raise
         reading = _read(source, chosen.model_copy(update={"mirnas_in": ways[0]}), given)
+    if chosen.repeated_names:  # a platform's probes and replicate wells follow it too
+        reading = with_repeats_settled(reading, chosen.repeated_names)
     reading = with_markers(reading, chosen.references or (), trained_on)
     reading = _excluding(reading, chosen.exclude or [])
     reading = replace(reading, scale=chosen.scale or reading.scale)

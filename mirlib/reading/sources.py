@@ -99,11 +99,10 @@ def _read_members(
     else:
         if plates:
             return qpcr.read(name, plates, options), tables
-    if merged := side_by_side(name, tables):
-        reading = _read_grid(text_grid(name, merged, options.decimal), options, given)
-        return reading.noting("One file a sample, which is named after it."), tables
+    if reading := side_by_side(name, tables, options, sheet_cells(given)):
+        return reading, tables
     raise InputError(
-        f"{name} holds neither GDC nor RCC files, nor qPCR exports alone, nor two columns a "
+        f"{name} holds neither GDC nor RCC files, nor qPCR exports alone, nor one file a "
         f"sample, nor one single table; its files: {listed(found)}. "
         "Give the table's own path, unpacked if it is in an archive."
     )

@@ -11,6 +11,7 @@ from mirlib.parameters import CohortOptions
 from mirlib.reading.formats.wide import unused
 from mirlib.reading.reading import Reading
 from mirlib.reading.table.orientation import best_names
+from mirlib.reading.table.repeats import with_repeats_settled
 from mirlib.reading.text.grid import text_grid
 from mirlib.wording import listed
 
@@ -38,13 +39,16 @@ def read_gct(name: str, text: str, options: CohortOptions) -> Reading:
     names = grid.column(named)
     header, *fields = (grid.row(i) for i in range(1 + sample_fields))
     samples = [header[j] for j in columns]
-    return Reading(
+    reading = Reading(
         name,
         grid.block(rows, columns, [names[i] for i in rows], samples),
         pd.DataFrame({row[0]: [row[j] for j in columns] for row in fields}, samples, dtype=str),
         (f"A GCT {re.findall(r'1[.][23]', version)[0]} file.",),
         described=("GCT",),
     ).setting_aside(unused(header[: 1 + row_fields], named), "annotation", "it describes the rows")
+    # An array's probes for one miRNA may differ in level. They have IDs, and no whole numbers.
+    are_probes = named and (reading.values.iloc[:5] % 1 > 0).any(axis=None)
+    return reading if are_probes else with_repeats_settled(reading, options.repeated_names)
 
 
 def with_cls(reading: Reading, name: str, text: str, options: CohortOptions) -> Reading:

@@ -14,9 +14,11 @@ from mirlib.downloads import download, local_copy
 from mirlib.errors import InputError
 from mirlib.parameters import CohortOptions
 from mirlib.reading.formats.channels import SECOND, with_one_channel
+from mirlib.reading.formats.per_sample import aligned
 from mirlib.reading.formats.platforms import probe_names, with_platform
 from mirlib.reading.limits import check_limit
 from mirlib.reading.reading import Reading
+from mirlib.reading.table.repeats import with_repeats_settled
 from mirlib.reading.text.cells import TEXT, numbers_of, tidy
 from mirlib.reading.text.files import open_file
 from mirlib.reading.text.grid import text_grid
@@ -76,9 +78,8 @@ def read_matrix(name: str, text: str, options: CohortOptions) -> Reading:
     values = grid.block(rows, columns, grid.column(0)[1:], grid.row(0)[1:])
     samples = samples.reindex(values.index, fill_value="")
     described = _of_the_values(text[:start])
-    return with_one_channel(
-        Reading(name, values, samples, ("A GEO series matrix.",), described=described)
-    )
+    reading = Reading(name, values, samples, ("A GEO series matrix.",), described=described)
+    return with_repeats_settled(with_one_channel(reading), options.repeated_names)
 
 
 def matrix_samples(name: str, text: str) -> pd.DataFrame:
@@ -111,8 +112,7 @@ def read_soft(name: str, text: str, options: CohortOptions) -> Reading:
     heads = {sample: entries[sample].partition("!sample_table_begin") for sample in samples.index}
     if not any(begun for _, begun, _ in heads.values()):
         raise NoValuesError
-    levels = {sample: _levels(name, sample, entries[sample]) for sample in samples.index}
-    values = pd.concat(levels, axis=1, sort=False).T
+    values = aligned([_levels(name, own, entries[own]).rename(own) for own in samples.index])
     head, _, table = next(parts for parts in heads.values() if parts[1])
     described = _of_the_values(text.partition("\n^PLATFORM")[0][:200_000] + "\n" + head)
     extra = [c for c in table.split("\n", 2)[1].split("\t")[1:] if c != "VALUE"]
@@ -121,7 +121,7 @@ def read_soft(name: str, text: str, options: CohortOptions) -> Reading:
         .setting_aside(extra, "annotation", "GEO's levels are in VALUE")
         .setting_aside((s for s in entries if s not in heads), "dropped", "on another platform")
     )
-    reading = with_one_channel(reading)
+    reading = with_repeats_settled(with_one_channel(reading), options.repeated_names)
     if "!platform_table_begin" in platforms.get(used, ""):
         return with_platform(reading, used, probe_names(name, platforms[used]))
     return reading
@@ -189,11 +189,11 @@ def _levels(name: str, sample: str, entry: str) -> pd.Series:
     if not ended or "VALUE" not in header:
         raise InputError(f"{name} is truncated in the table of {sample}. Download it again.")
     j = header.index("VALUE")
-    cells = {row[0]: row[j] if j < len(row) else "" for row in rows if row[0]}
-    levels = pd.Series(numbers_of(np.array(list(cells.values()), dtype=object)), list(cells))
-    for probe in levels.index[levels == TEXT]:
+    cells = np.array([row[j] if j < len(row) else "" for row in rows if row[0]], dtype=object)
+    levels = pd.Series(numbers_of(cells), [row[0] for row in rows if row[0]])
+    for i in np.flatnonzero(levels == TEXT):
         raise InputError(
-            f"{name}, {probe} in sample {sample}: {cells[probe]!r} is not a number. "
+            f"{name}, {levels.index[i]} in sample {sample}: {cells[i]!r} is not a number. "
             "Correct it, or write NA for a missing value."
         )
     return levels

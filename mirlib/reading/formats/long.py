@@ -14,6 +14,7 @@ from mirlib.reading.headings import distinct
 from mirlib.reading.limits import check_limit
 from mirlib.reading.probes.names import has_mirna_names, is_mirna
 from mirlib.reading.reading import Reading
+from mirlib.reading.table.repeats import with_repeats_settled
 from mirlib.reading.text.cells import TEXT, is_numeral
 from mirlib.reading.text.grid import Grid
 from mirlib.wording import listed
@@ -25,7 +26,7 @@ NO_TEMPLATE = headings.Headings(r"|(ntc|no template( control)?|blank|water|h2o)(
 _TECHNICAL = headings.Headings(
     r"(.* )?(well|pos|position|address|plate|card|pool|panel|block|row|col|column|spot|probe|assay"
     r"|rep|repl?icate|repeat|run|file|filename|date|serialnumber|barcode|flag|call|comments?|color"
-    r"|content|amp|issues|quality|experiment)( ?\d+| .*)?"
+    r"|chamber|content|amp|issues|quality|experiment)( ?\d+| .*)?"
 )
 
 
@@ -40,7 +41,7 @@ def read(grid: Grid, options: CohortOptions) -> Reading | None:
     for top, cells in enumerate(grid.head):
         header = distinct(cells[:WIDEST])
         if columns := named_columns(header, options) if options.long else _evident(header):
-            return _read(grid, top, header, columns)
+            return _read(grid, top, header, columns, options.repeated_names)
     if options.long:
         raise InputError(
             f"{grid.name} lacks one of the columns {listed(options.long)} for --long. "
@@ -106,14 +107,16 @@ def _evident(header: list[str]) -> Columns | None:
     return None
 
 
-def _read(grid: Grid, top: int, header: list[str], columns: Columns) -> Reading:
+def _read(
+    grid: Grid, top: int, header: list[str], columns: Columns, repeats: str | None
+) -> Reading:
     value, rows = header.index(columns.value), np.arange(top + 1, len(grid.numbers))
     cells = grid.transposed().rows([j for j in range(len(header)) if j != value])
     table = pd.DataFrame({header[j]: cells[j][top + 1 :] for j in cells}, grid.lines[top + 1 :])
     levels = grid.block(rows, np.array([value]), table[columns.mirna].tolist(), [columns.value])
     reading = pivoted(grid.name, table, levels.to_numpy()[0], columns)
     is_ct = columns.value in headings.CT and columns.value[0].isalnum()  # ∆Ct starts with a sign
-    return replace(reading, scale="ct" if is_ct else None)
+    return replace(reading, scale="ct") if is_ct else with_repeats_settled(reading, repeats)
 
 
 def _top(grid: Grid) -> int:

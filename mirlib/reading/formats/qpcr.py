@@ -8,6 +8,8 @@
 | CFX | Target | (not exported) | NaN, N/A or nothing |
 | LightCycler 480 | Name | Include | nothing |
 | LightCycler 96 | Gene Name | Excluded | a dash |
+| Biomark | Name, under the dye | Ct Call: Fail | 999 |
+| AriaMx, QIAquant | Target, Gene | (not exported) | No Cq, No Ct |
 """
 
 import re
@@ -24,37 +26,42 @@ from mirlib.parameters import CohortOptions
 from mirlib.reading import headings
 from mirlib.reading.formats import long
 from mirlib.reading.formats.long import Columns
-from mirlib.reading.formats.sections import Section, sections, separator
+from mirlib.reading.formats.sections import PREAMBLE, Section, sections, separator
 from mirlib.reading.headings import Headings, plain
 from mirlib.reading.probes.names import is_control, is_mirna, name_merit
 from mirlib.reading.reading import Reading
-from mirlib.reading.text.cells import BELOW_DETECTION, TEXT, decimal_mark, numbers_of
+from mirlib.reading.text.cells import BELOW_DETECTION, TEXT, decimal_mark, is_gap, numbers_of
 from mirlib.wording import listed
 
 ROLES = Columns("sample", "miRNA", "Ct")
 _CT = Headings(r"(raw |throughhole )?(ct|cq|cp|crt|cт|c t)( values?)?|threshold cycle( c t)?")
-_WELL = Headings(r"well( position)?|pos(ition)?|throughhole address")
+_SIGNAL = re.compile(r" \([∆Δd]?Rn?\)$")  # the curve that a Ct was read from
+_WELL = Headings(r"well( position)?|pos(ition)?|throughhole address|chamber id")
 _ASSAY = Headings(r"assay assay (name|id)")
 _TASK = Headings(r"task|content")
+_TYPE = Headings(r"(sample|well) type")
 _INSTRUMENT = Headings(r"task|content|reporter|fluor|omit")
 _NO_SAMPLE = Headings(
     r"(ntc|nrt|nac|std|standard|(pos|neg)\w* (ctrl|control)|non reverse .*)( \d+)?"
 )
-_YES, _NO = ["true", "yes", "1", "wahr", "vrai"], ["false", "no", "0", "falsch", "faux"]
+_YES = ["true", "yes", "y", "1", "wahr", "vrai", "checked"]
+_NO = ["false", "no", "n", "0", "falsch", "faux", "unchecked"]
 _OMITTED = {"omit": _YES, "omitted": _YES, "excluded": _YES, "throughhole outlier": _YES}
 _OMITTED |= {"include": _NO}
 _SILENT = ({"fluor", "content"}, {"pos", "cp"}, {"position", "gene name"})  # no word for no Ct
+_BIOMARK_HEADER = re.compile(r'^("?Chamber"?([\t,;])"?Sample\b.*)\n("?ID"?\2.*)', re.MULTILINE)
+BIOMARK_NO_CT = 999
 
 
 def recognises(text: str, options: CohortOptions) -> bool:
-    return separator(text, partial(_columns, options)) is not None
+    return separator(_with_one_header(text), partial(_columns, options)) is not None
 
 
 def read(name: str, files: dict[str, str], options: CohortOptions) -> Reading:
     """The wells of one export, or of several plates' exports, from each file's text."""
     tables, aside, value = [], [], ""
     find = partial(_columns, options)
-    for file, text in files.items():
+    for file, text in zip(files, map(_with_one_header, files.values()), strict=True):
         found, others = sections(file, text, separator(text, find) or "\t", find)
         prefix = f"{file}: " * (len(files) > 1)
         aside += [(prefix + other, "annotation", "not the table of wells") for other in others]
@@ -73,9 +80,21 @@ def read(name: str, files: dict[str, str], options: CohortOptions) -> Reading:
     return replace(reading, scale=scale, aside=(*reading.aside, *starmap(Aside, aside)))
 
 
+def _with_one_header(text: str) -> str:
+    """Biomark spreads each heading over two lines, and heads the assays with their dye."""
+    if not (found := _BIOMARK_HEADER.search(text, 0, PREAMBLE)):
+        return text
+    above, below = (line.replace('"', "").split(found[2]) for line in found.group(1, 3))
+    header = [
+        "Target" if own == "Name" and group != "Sample" else f"{group} {own}"
+        for group, own in zip(above, below, strict=False)
+    ]
+    return f"{text[: found.start()]}\n{found[2].join(header)}{text[found.end() :]}"
+
+
 def _is_ct(heading: str) -> bool:
     """A sign before it is a delta, and C? is what an encoding leaves of a small capital T."""
-    is_ct = heading in _CT or heading in headings.CT
+    is_ct = _SIGNAL.sub("", heading) in _CT or heading in headings.CT
     return (is_ct and heading[0].isalnum()) or heading == "C?"
 
 
@@ -88,8 +107,8 @@ def _columns(options: CohortOptions, header: list[str]) -> Columns | None:
     sample = next((cell for cell in header if cell in long.SAMPLE), "")
     assays = [cell for cell in header if cell in headings.FEATURE or cell in _ASSAY]
     mirna = min(assays, key=lambda cell: plain(cell).endswith("id"), default="")
-    if has_wells and not (sample or mirna) and "Name" in header:
-        sample = "Name"
+    if has_wells and not sample:
+        sample = "Well Name" * ("Well Name" in header) or "Name" * (not mirna and "Name" in header)
     # A table with a column for each sample may list wells too, and a mean Ct.
     is_export = has_wells and (sample or (mirna and any(cell in _INSTRUMENT for cell in header)))
     if not cts or not ((sample and mirna) or is_export) or any(map(is_mirna, header)):
@@ -107,7 +126,7 @@ def _wells(
     levels = _levels(file, table, section.columns.value, options.decimal)
     place = next((table[c] for c in reversed(section.header) if c in _WELL), None)
     place = "well " + place if place is not None else "line " + table.index.to_series().astype(str)
-    omitted, controls = _omitted(table), _control_wells(table, mirnas)
+    omitted, controls = _omitted(file, table, levels), _control_wells(table, mirnas)
     labels = place + " (" + samples + ", " + mirnas + ")"
     dropped = [(well, "dropped", "the export marks it as omitted") for well in labels[omitted]]
     dropped += [(well, "dropped", "a blank or a standard") for well in labels[controls & ~omitted]]
@@ -148,21 +167,32 @@ def _levels(file: str, table: pd.DataFrame, heading: str, decimal: str | None) -
     words = {plain(column): column for column in table}
     if _is_ct(heading) and any(signs <= words.keys() for signs in _SILENT):
         levels[np.isnan(levels)] = BELOW_DETECTION
+    if "chamber id" in words:
+        levels[levels == BIOMARK_NO_CT] = BELOW_DETECTION
     if _is_ct(heading) and "amp status" in words:
         levels[table[words["amp status"]].map(plain) == "no amp"] = BELOW_DETECTION
     return levels
 
 
-def _omitted(table: pd.DataFrame) -> pd.Series:
-    flags = [
-        table[c].str.casefold().isin(_OMITTED[plain(c)]) for c in table if plain(c) in _OMITTED
-    ]
-    return sum(flags, pd.Series(0, table.index)) > 0
+def _omitted(file: str, table: pd.DataFrame, levels: np.ndarray) -> pd.Series:
+    """The wells that the operator left out, and those whose curve failed but has a Ct."""
+    found = pd.Series(table.get("Ct Call", "") == "Fail", table.index) & np.isfinite(levels)
+    for column in (c for c in table if plain(c) in _OMITTED):
+        flags = table[column].str.casefold()
+        for line in table.index[~flags.isin([*_YES, *_NO]) & ~flags.map(is_gap).astype(bool)]:
+            raise InputError(
+                f"{file}, line {line}, column {column}: {table[column][line][:40]!r} may or may "
+                "not leave the well out. Write true or false."
+            )
+        found |= flags.isin(_OMITTED[plain(column)])
+    return found
 
 
 def _control_wells(table: pd.DataFrame, mirnas: pd.Series) -> pd.Series:
     """Blanks, standards, and the wells that keep a LightCycler's own name, such as Sample 12."""
-    tasks = [c for c in table if c in _TASK or (c == "Sample Type" and "Excluded" in table)]
+    # An instrument's own type for a sample is Unknown. A user's may call patients controls.
+    types = {c: (table[c].str.casefold() == "unknown").mean() for c in table if c in _TYPE}
+    tasks = [c for c in table if c in _TASK or types.get(c, 0) > 0.1]
     found = mirnas.str.fullmatch(r"(?i)(sample|standard) \d+|no template control")
     for task in tasks:
         found |= table[task].isin([cell for cell in table[task].unique() if cell in _NO_SAMPLE])

@@ -14,7 +14,7 @@ from mirlib.reading.text.cells import BELOW_DETECTION
 from mirlib.reading.text.grid import Grid
 
 HIGHEST = 20  # log2 of a million
-_MATURE = re.compile(r"(.+\|)?MIMAT\d{7}")  # Firehose puts the name first
+_MATURE = re.compile(r"(.+\|)?MIMAT\d{7}(_\d+)?")  # Firehose puts the name first
 
 
 def read(grid: Grid, options: CohortOptions) -> Reading | None:

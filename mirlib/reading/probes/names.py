@@ -9,7 +9,7 @@ from mirlib.names.spelling import ACCESSION, MIRNA
 SAMPLE_ACCESSION = re.compile(r"TCGA[-.]|GSM\d|[SED]RR\d")
 _CONTROL = re.compile(
     r"control|ctrl|spike|blank|empty|corner|housekeep|ligation"
-    r"|^(pos|neg|lig|nc\d?|hur|dmr|mr)[_ .-]"
+    r"|^(pos|neg|lig|nc\d?|hur|dmr|mr|hk)[_ .-]"
     r"|(?<![a-z0-9])(mamm)?u\d{1,2}[ab]?(?![a-z0-9])|rnu\d|sn[or]+(na|[ad]\d)|rrna|trna|unisp|^ntc"
     r"|^(5|5\.8|18|28)s\b|^affx|^ercc|^ensg\d|^(hbii|aca\d)|^(actb|b2m|gapdh|rpl\d+|rplp0)\b"
     r"|^(mirtc|ppc|ipc)\b|^__|^mirnatotal$",

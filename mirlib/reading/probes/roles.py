@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mirlib.reading import headings
 from mirlib.reading.probes.names import has_mirna_names, is_control, is_mirna
+from mirlib.reading.scale.abundance import stem_and_arm
 
 
 class Role(NamedTuple):
@@ -22,6 +23,8 @@ FOREIGN = Role("dropped", "a probe of another species")
 DATE = Role("dropped", "a spreadsheet made a date of its name")
 UNKNOWN = Role("dropped", "no miRNA's name")
 
+CLUSTER = 10  # alike miRNAs, such as miR-518 to miR-527, have numbers this close
+_HAEMOLYSIS = [23, 451]  # miR-451a over miR-23a
 HUMAN = "hsa"
 _ONLY_HUMAN = frozenset({HUMAN})
 _PLAINLY_HUMAN = re.compile(r"hsa-(mir|let)-\d+[a-z]?(-\d)?(-[35]p)?")
@@ -59,6 +62,7 @@ _DERIVED = re.compile(
     r"[^a-z](high|low|group|status|score|risk|class|signature|quartile|index|ha?emolysis"
     r"|260.2[38]0)\b|^(d|δ|delta) ?c[tq].*mir.*mir"
 )
+_RATIO = re.compile(r"(?<![a-z])ratio(?![a-z])")
 _NO_FEATURES = (
     headings.SAMPLE,
     headings.ROW_NAMES,
@@ -89,10 +93,35 @@ def roles(names: Sequence[str], organisms: Iterable[str] = ()) -> list[Role]:
     families = tuple(stem for stem, count in stems.items() if count >= 20)
     if not has_mirna_names(names):
         families = ("",)
-    return [
+    result = [
         _unknown_role(name, families) if found is None else _mirna_role(name, found, own)
         for name, found in zip(folded, species, strict=True)
     ]
+    for i in _ratios(folded, result):
+        result[i] = CLINICAL
+    return result
+
+
+def _ratios(names: list[str], found: list[Role]) -> list[int]:
+    """Ratios of two miRNAs beside single ones. A slash also joins those that one probe measures.
+
+    Those are of one family, or at least have no features of their own.
+    """
+    doubtful = [i for i, n in enumerate(names) if ("/" in n or "ratio" in n) and found[i] == MARKER]
+    single = (
+        {stem_and_arm(names[i])[0] for i in {*range(len(names))} - {*doubtful}}
+        if doubtful
+        else set()
+    )
+
+    def is_ratio(name: str) -> bool:
+        stems = {stem_and_arm(part)[0] for part in name.split("/")}
+        numbers = [int(number) for stem in stems for number in re.findall(r"\d+", stem)]
+        unrelated = len(numbers) == len(stems) == 2 and abs(numbers[0] - numbers[1]) > CLUSTER
+        is_named = bool(_RATIO.search(name)) or sorted(numbers) == _HAEMOLYSIS
+        return is_named or (unrelated and stems <= single)
+
+    return [i for i in doubtful if is_ratio(names[i])] if single - {""} else []
 
 
 @lru_cache(maxsize=2**17)  # a table's rows are judged before its sheet is known, and again after

@@ -122,7 +122,7 @@ def _by_span(seen: Evidence, left: set[str], said: set[str]) -> set[str]:
     if left & {"counts", "linear"} or "log" not in left or ("ct" in left and "log10" not in left):
         return left
     if left == {"log", "log10"}:  # in log2, abundant miRNAs lie far higher
-        return {"log10"} if seen.has_abundant and low >= 0 and 3 < high < 7 else left
+        return {"log10"} if seen.has_abundant and low > -1 and 3 < high < 7 else left
     if said & {QPCR, "zscore", "log10", *LOWER_IS_MORE} or seen.agreement < -1.5:
         return left
     if ARRAY in said and ("log10" not in left or low < 0):

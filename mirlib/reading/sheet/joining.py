@@ -89,6 +89,15 @@ def matches(samples: list[str], sheet: pd.DataFrame) -> int:
     return max((len(join.rows) for join in _joins(samples, sheet).values()), default=0)
 
 
+def upright(samples: list[str], sheet: pd.DataFrame) -> pd.DataFrame:
+    """The sheet with one row a sample, if its header names more of them than any column does."""
+    across = len(by_name(samples, sheet.columns[1:].tolist()).rows)
+    if across < 2 or across <= matches(samples, sheet):
+        return sheet
+    header, *rows = zip(sheet.columns, *sheet.to_numpy(), strict=True)
+    return pd.DataFrame(rows, columns=headings.distinct(list(header)), dtype=str)
+
+
 def _lacks_header(samples: list[str], sheet: pd.DataFrame) -> bool:
     """Whether the first heading is a sample's name."""
     ids = [*sheet.columns[:1], *sheet.iloc[:, :1].to_numpy().ravel()]

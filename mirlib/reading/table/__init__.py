@@ -15,6 +15,7 @@ from mirlib.reading.limits import MARGIN, check_limit
 from mirlib.reading.probes.roles import CLINICAL, CONTROL, MARKER
 from mirlib.reading.reading import Reading
 from mirlib.reading.table.columns import (
+    SECOND_MEASURE,
     Header,
     Rows,
     SampleColumns,
@@ -95,7 +96,7 @@ def _place(grid: Grid, i: int) -> str:
 
 def _notes(grid: Grid, header: Header, found: SampleColumns) -> tuple[str, ...]:
     notes = [f"A table with one {'column' if grid.turned else 'row'} a miRNA."]
-    if any(item.role == "dropped" for item in found.aside):
+    if any(item.why == SECOND_MEASURE for item in found.aside):
         notes.append(
             f"Each sample has several measures. Used: {found.measure or listed(found.names, 1)}."
         )

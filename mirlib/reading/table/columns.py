@@ -19,7 +19,9 @@ from mirlib.reading.text.grid import Grid
 from mirlib.wording import listed
 
 Rows = dict[int, list[str]]  # the text of the rows that are no features, by position
+SECOND_MEASURE = "another measure than the one used"
 PROBED = 120  # miRNAs whose values show what a column is
+STRAY = 0.02  # a column without a name, and no fuller than this, holds only notes in the margin
 
 
 @dataclass(frozen=True)
@@ -88,11 +90,16 @@ def sample_columns(
     if not kept:
         raise InputError(f"{grid.name} has no sample, only {listed(titles.values())}.")
     aside = [
-        Aside(title, "dropped", "another measure than the one used")
+        Aside(title, "dropped", SECOND_MEASURE)
         if j in second
         else Aside(title, "annotation", why.get(j, "describes the miRNAs"))
         for j, title in enumerate(header.titles)
         if title and j not in kept
+    ]
+    aside += [
+        Aside(f"{'row' if grid.turned else 'column'} {j + 1}", "dropped", "a few numbers, no name")
+        for j in header.columns
+        if not header.titles[j] and _filled(grid, j)
     ]
     is_counts = bool(second) and measures.scale_of(measure) == "counts"
     scale = "counts" if is_counts else None
@@ -173,12 +180,16 @@ def _numbered(grid: Grid, columns: list[int]) -> list[str]:
 
 def _check_named(grid: Grid, columns: list[int], titles: list[str], about: Rows) -> None:
     """A header that lacks a name would otherwise lose a sample, or shift the others' names."""
-    blank = [j for j in columns if not titles[j] and np.isfinite(grid.numbers[:, j]).any()]
+    blank = [j for j in columns if not titles[j] and _filled(grid, j) > STRAY]
     blank = [j for j in blank if not any(row[j] in headings.ANNOTATION for row in about.values())]
     shifted = [j for j in columns[:1] if titles[j] in headings.FEATURE and not titles[0]]
     for j in blank + shifted:
         place = f"line {grid.lines[j]}" if grid.turned else f"column {j + 1}"
         raise InputError(f"{grid.name}, {place}: a sample's name is missing. Name every sample.")
+
+
+def _filled(grid: Grid, j: int) -> float:
+    return float(np.isfinite(grid.numbers[:, j]).mean())
 
 
 def _without_annotation(titles: dict[int, str], known: Collection[str]) -> dict[int, str]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -37,6 +38,7 @@ _PHRASE = rf"(?:{_WORD})(?:[\W_]+(?:{_WORD}))*"
 _AFTER = re.compile(rf"(?:[^\w)\]]|_)+(?P<measure>{_PHRASE})[\W_]*$", re.IGNORECASE)
 _BEFORE = re.compile(rf"(?P<measure>{_PHRASE})[\W_]+", re.IGNORECASE)
 _ALONE = re.compile(_PHRASE, re.IGNORECASE)
+_QUALIFIER = re.compile(r"unique|total|multi ?map(ped)?|adjusted|barcode")
 _ALSO_A_CLASS = {"", "norm", "ct", "cp", "sd", "se", "cv"}  # normal, control, stable disease…
 _CHOOSE = "Name the columns to use, as in --sample-columns"
 SAME = 0.003  # of a column's spread: what rounding leaves between two measures of one sample
@@ -80,6 +82,12 @@ def one_measure(
     source: str, titles: dict[int, str], levels: dict[int, np.ndarray], scale: str | None
 ) -> tuple[dict[int, str], str]:
     """The columns of the best measure, each with its sample's name; and that measure's words."""
+    words = {plain(_QUALIFIER.sub(" ", plain(title))) for title in islice(titles.values(), 20)}
+    if len(titles) > 1 and words - _ALSO_A_CLASS and all(map(_ALONE.fullmatch, words)):
+        raise InputError(
+            f"{source}: {listed(titles.values())} are measures of one sample. "
+            "Name the one to use with --sample-columns."
+        )
     parts = {j: split(title) for j, title in titles.items()}
     samples: dict[str, dict[str, int]] = {}
     for j, (name, measure) in parts.items():

@@ -8,6 +8,7 @@ import pandas as pd
 from mirlib.errors import InputError
 from mirlib.names.spelling import clean_name
 from mirlib.reading.reading import Reading
+from mirlib.reading.scale.wild import HIGHEST_LOG
 from mirlib.wording import listed
 
 MOST_SPREAD = 0.5  # SD in log2 units or cycles: two replicates lie within twofold
@@ -23,11 +24,17 @@ def with_repeats_settled(reading: Reading, rule: str | None) -> Reading:
         return reading
     repeats = list(names[is_repeat].unique())
     if rule == "sum":
+        x = reading.values.to_numpy()
+        if not (x > HIGHEST_LOG).any() and (x[np.isfinite(x)] % 1).any():
+            raise InputError(
+                f"{reading.name} seems to hold logarithms or Ct values, which cannot be summed. "
+                "Give counts, or --repeated-names mean."
+            )
         values = reading.values.replace(-np.inf, 0).T.groupby(names, sort=False).sum(min_count=1)
         reading = replace(reading, values=values.T).noting(f"Summed: {listed(repeats, 3)}.")
         return reading.setting_aside(repeats, "repeat", "summed into one miRNA")
     x = reading.values.to_numpy()[:: 1 + len(reading.values) // 50]
-    is_linear, x = (x > 50).mean() > 0.01, x[:, is_repeat]
+    is_linear, x = (x > HIGHEST_LOG).mean() > 0.01, x[:, is_repeat]
     x = np.where(np.isfinite(x), np.log2(np.maximum(x, 0) + FEW_READS) if is_linear else x, np.nan)
     spread = pd.DataFrame(x.T).groupby(names[is_repeat]).std(ddof=0).median(axis=1)
     if spread.median() > MOST_SPREAD:
