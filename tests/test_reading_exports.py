@@ -33,7 +33,7 @@ def test_a_checked_box_excludes_a_well_and_an_unknown_word_is_a_question(write):
         read_source(write("run.txt", text.replace("Checked", "maybe")))
 
 
-@pytest.mark.parametrize("mark", ",;\t")
+@pytest.mark.parametrize("mark", [",", ";", "\t", ", "])
 def test_biomark_has_a_header_of_several_lines_and_calls_each_curve(write, mark):
     text = (
         "Export Type,Table Results\n\nAbout,About,About,About,About,Dye,Dye\n"
@@ -145,8 +145,8 @@ def test_log10_may_dip_below_zero_after_a_batch_correction():
     ],
 )
 def test_a_ratio_beside_single_mirnas_is_no_marker(name, is_marker):
-    names = ["miR-21-5p", "miR-375", "miR-221-3p", "miR-222-3p", name]
-    reading = read_source(pd.DataFrame(np.arange(10.5, 20).reshape(2, 5), ["a", "b"], names))
+    names = ["miR-21-5p", "miR-375", "miR-221-3p", "miR-222-3p", "miR-17-3p", "miR-106a-3p", name]
+    reading = read_source(pd.DataFrame(np.arange(10.5, 24).reshape(2, 7), ["a", "b"], names))
     assert (name in reading.values, name in reading.samples) == (is_marker, not is_marker)
 
 

@@ -49,7 +49,7 @@ _NO = ["false", "no", "n", "0", "falsch", "faux", "unchecked"]
 _OMITTED = {"omit": _YES, "omitted": _YES, "excluded": _YES, "throughhole outlier": _YES}
 _OMITTED |= {"include": _NO}
 _SILENT = ({"fluor", "content"}, {"pos", "cp"}, {"position", "gene name"})  # no word for no Ct
-_BIOMARK_HEADER = re.compile(r'^("?Chamber"?([\t,;])"?Sample\b.*)\n("?ID"?\2.*)', re.MULTILINE)
+_BIOMARK_HEADER = re.compile(r'^(.*\bChamber\b.*)(\n[\s,;"]*\n|\n)(.*\bID\b.*)', re.MULTILINE)
 BIOMARK_NO_CT = 999
 
 
@@ -82,14 +82,16 @@ def read(name: str, files: dict[str, str], options: CohortOptions) -> Reading:
 
 def _with_one_header(text: str) -> str:
     """Biomark spreads each heading over two lines, and heads the assays with their dye."""
-    if not (found := _BIOMARK_HEADER.search(text, 0, PREAMBLE)):
+    found = "Chamber" in text[:PREAMBLE] and _BIOMARK_HEADER.search(text, 0, PREAMBLE)
+    if not found:
         return text
-    above, below = (line.replace('"', "").split(found[2]) for line in found.group(1, 3))
-    header = [
-        "Target" if own == "Name" and group != "Sample" else f"{group} {own}"
-        for group, own in zip(above, below, strict=False)
-    ]
-    return f"{text[: found.start()]}\n{found[2].join(header)}{text[found.end() :]}"
+    mark = max("\t,;|", key=found[1].count)
+    above, below = ([c.strip('" ') for c in line.split(mark)] for line in found.group(1, 3))
+    pairs = list(zip(above, below, strict=False))
+    if ("Ct", "Value") not in pairs:
+        return text
+    header = ["Target" if b == "Name" and a != "Sample" else f"{a} {b}" for a, b in pairs]
+    return text[: found.start()] + found[2] + mark.join(header) + text[found.end() :]
 
 
 def _is_ct(heading: str) -> bool:

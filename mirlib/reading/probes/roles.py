@@ -107,21 +107,23 @@ def _ratios(names: list[str], found: list[Role]) -> list[int]:
 
     Those are of one family, or at least have no features of their own.
     """
-    doubtful = [i for i, n in enumerate(names) if ("/" in n or "ratio" in n) and found[i] == MARKER]
-    single = (
-        {stem_and_arm(names[i])[0] for i in {*range(len(names))} - {*doubtful}}
-        if doubtful
-        else set()
-    )
+    doubtful = {i for i, n in enumerate(names) if ("/" in n or "ratio" in n) and found[i] == MARKER}
+    if not doubtful:
+        return []
+    single = {
+        stem_and_arm(n) for i, n in enumerate(names) if found[i] == MARKER and i not in doubtful
+    }
+    single |= {(stem, "") for stem, _ in single}
 
     def is_ratio(name: str) -> bool:
-        stems = {stem_and_arm(part)[0] for part in name.split("/")}
-        numbers = [int(number) for stem in stems for number in re.findall(r"\d+", stem)]
-        unrelated = len(numbers) == len(stems) == 2 and abs(numbers[0] - numbers[1]) > CLUSTER
-        is_named = bool(_RATIO.search(name)) or sorted(numbers) == _HAEMOLYSIS
-        return is_named or (unrelated and stems <= single)
+        parts = {stem_and_arm(part) for part in name.split("/")}
+        numbers = sorted(int(n) for stem, _ in parts for n in re.findall(r"\d+", stem))
+        unrelated = len(numbers) == len(parts) == 2 and numbers[1] - numbers[0] > CLUSTER
+        return (
+            bool(_RATIO.search(name)) or numbers == _HAEMOLYSIS or (unrelated and parts <= single)
+        )
 
-    return [i for i in doubtful if is_ratio(names[i])] if single - {""} else []
+    return [i for i in doubtful if is_ratio(names[i])] if single else []
 
 
 @lru_cache(maxsize=2**17)  # a table's rows are judged before its sheet is known, and again after
