@@ -9,6 +9,7 @@ endif
 BIN := .venv/$(SCRIPTS)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval_sanitize.cfg
+SPREAD := -n auto --maxprocesses 4 --dist loadscope --no-loadscope-reorder  # a file stays whole
 
 .PHONY: report lab test lint wheel-test notebooks benchmarks lock newest lowest
 
@@ -19,7 +20,7 @@ lab: .venv/has-mirlib
 	$(BIN)/python -m jupyterlab notebooks $(ARGS)
 
 test: .venv/has-test  # the notebooks come first, while the cache is empty
-	$(BIN)/python -m pytest $(NBVAL) notebooks tests $(ARGS)
+	$(BIN)/python -m pytest $(SPREAD) $(NBVAL) notebooks tests $(ARGS)
 
 lint: .venv/has-test
 	$(BIN)/ruff check .
@@ -42,7 +43,7 @@ lock: .venv/has-uv  # keeps the pins that still fit; ARGS=--upgrade renews them
 newest:  # the tests without the pins, as in: make newest PYTHON=python3.14
 	$(PYTHON) -m venv --clear .venv-newest
 	.venv-newest/$(SCRIPTS)/python -m pip install --quiet --editable ".[test]"
-	.venv-newest/$(SCRIPTS)/python -m pytest $(NBVAL) notebooks tests $(ARGS)
+	.venv-newest/$(SCRIPTS)/python -m pytest $(SPREAD) $(NBVAL) notebooks tests $(ARGS)
 
 lowest: .venv/has-uv  # the tests on the lowest versions that pyproject.toml allows
 	$(PYTHON) -m venv --clear .venv-lowest
@@ -50,7 +51,7 @@ lowest: .venv/has-uv  # the tests on the lowest versions that pyproject.toml all
 		--python .venv-lowest --quiet -o .venv-lowest/pins.txt
 	$(BIN)/uv pip install --python .venv-lowest --constraint .venv-lowest/pins.txt --quiet \
 		--editable ".[test]"
-	.venv-lowest/$(SCRIPTS)/python -m pytest tests $(ARGS)
+	.venv-lowest/$(SCRIPTS)/python -m pytest $(SPREAD) tests $(ARGS)
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("mirlib needs Python 3.11 or later: make PYTHON=...")'

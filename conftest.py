@@ -17,8 +17,9 @@ FILES = [
 ]
 
 # Results start from an empty cache; machine code is kept between test runs.
-_cache = tempfile.TemporaryDirectory(prefix="mirlib-tests-")
-os.environ["MIRLIB_CACHE"] = _cache.name
+if "PYTEST_XDIST_WORKER" not in os.environ:  # workers share their controller's
+    _cache = tempfile.TemporaryDirectory(prefix="mirlib-tests-")
+    os.environ["MIRLIB_CACHE"] = _cache.name
 os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".numba_cache"))
 
 

@@ -13,7 +13,7 @@ from mirlib.parameters import Parameters
 from mirlib.paths import NOTEBOOKS, checksum
 from mirlib.report.declarations import KINDS, assignments, declared_kinds, misfit, refuse_misspelt
 
-OVERVIEW = "00"  # reuses the others' results, so it starts last, and becomes index.html
+OVERVIEW = "00"  # sums up the others, so it runs last and becomes index.html
 SLOWEST = ("08", "10")  # start first, so that no core idles at the end
 ON_REQUEST = "12"  # needs downloads
 

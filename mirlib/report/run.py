@@ -102,15 +102,16 @@ def _execute(
         pass  # an unusable cluster is refused before any notebook starts
     values = settings.given | {"out": str(draft.resolve())}
     queue = sorted(course.notebooks, key=lambda n: (n.number == OVERVIEW, n.number not in SLOWEST))
+    # An edited overview may read the others' files. The shipped one shares only their cache.
+    waiting = [n for n in queue if course.folder and n.number == OVERVIEW]
     lanes = _lanes(settings, record["cohort"])
-    with (
-        watching(len(queue)) as watch,
-        closing(execute(queue, values, lanes, watch, inputs)) as executed,
-    ):
-        for name, notebook in executed:
-            text = nbformat.writes(notebook) + "\n"
-            write_whole(draft / "notebooks" / f"{name}.ipynb", text.encode())
-            body(text)  # now, while other kernels work
+    with watching(len(queue)) as watch:
+        for notebooks in (queue[: len(queue) - len(waiting)], waiting):
+            with closing(execute(notebooks, values, lanes, watch, inputs)) as executed:
+                for name, notebook in executed:
+                    text = nbformat.writes(notebook) + "\n"
+                    write_whole(draft / "notebooks" / f"{name}.ipynb", text.encode())
+                    body(text)  # now, while other kernels work
 
 
 def _lanes(settings: Settings, cohort: dict[str, Any]) -> int:
