@@ -25,7 +25,7 @@ dependencies:
   - pygments>=2.17
   - python-calamine>=0.3
   - pyyaml>=6.0
-  - rdata>=0.11.2
+  - rdata>=1.0
   - requests>=2.32.2
   - rich>=13.7
   - scikit-learn>=1.6

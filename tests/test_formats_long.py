@@ -128,7 +128,7 @@ def test_an_omitted_well_is_named_and_not_averaged():
 
 def test_cfx_writes_nan_below_detection():
     values = read_source(CASES / "cfx-nan-is-undetected/run.csv").values
-    assert ((values == NONE).sum(axis=None), values.isna().sum(axis=None)) == (1, 0)
+    assert ((values == NONE).sum().sum(), values.isna().sum().sum()) == (1, 0)
 
 
 def test_sections_and_footers_are_named(save):

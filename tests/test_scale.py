@@ -80,7 +80,7 @@ def test_slipped_decimal_points_are_named_and_decide_nothing():
     )
     assert mirna_table(clean).at["hsa-miR-21-5p", "log2_fold_change"] == pytest.approx(2.9, 0.01)
     assert "271.3 for hsa-miR-210-5p in P3, 2588 for hsa-miR-145-5p in P30" in " ".join(typos.notes)
-    assert typos.expression.isna().sum(axis=None) == 2
+    assert typos.expression.isna().sum().sum() == 2
     pd.testing.assert_frame_equal(typos.expression.fillna(clean.expression), clean.expression)
 
 
@@ -95,7 +95,7 @@ def test_a_rounded_small_panel_is_asked_about():
 def test_a_missing_code_is_a_gap(scale):
     cohort = load_cohort(CASES / "missing-code/log.csv", scale=scale)
     assert "-999 for hsa-miR-21-5p in P22, -999 for hsa-miR-21-5p in P31" in " ".join(cohort.notes)
-    assert cohort.expression.min(axis=None) > 0 and cohort.expression.isna().sum(axis=None) == 2
+    assert cohort.expression.min(axis=None) > 0 and cohort.expression.isna().sum().sum() == 2
 
 
 @pytest.mark.parametrize("cells", [[], [-999, -999, -9999], [812.5, 9999, -999]])

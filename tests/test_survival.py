@@ -108,7 +108,7 @@ def test_c_and_the_curve_are_their_literal_loops(rows):
     time, event, score = map(np.array, zip(*rows, strict=True))
     assert validation.c_index(time, event, score) == pytest.approx(np.mean(right or 0.5))
     steps = [1 - (event & (time == t)).sum() / (time >= t).sum() for t in np.unique(time[event])]
-    assert np.allclose(validation.kaplan_meier(time, event)["survival"][1:], np.cumprod(steps))
+    assert np.allclose(validation.kaplan_meier(time, event)["survival"].iloc[1:], np.cumprod(steps))
 
 
 def test_the_auc_at_a_time_weights_events_for_censoring(cohort):

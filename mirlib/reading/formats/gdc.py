@@ -61,7 +61,7 @@ def with_sample_ids(reading: Reading) -> Reading:
         return replace(reading, samples=sheet)
     ids = sheet["Sample ID"].str.partition(",")[0]
     ids = ids.where(ids != "", ids.index)
-    turn = ids.groupby(ids).cumcount() + 1
+    turn = ids.groupby(ids.to_numpy()).cumcount() + 1
     names = ids.where(turn == 1, ids + " (" + turn.astype(str) + ")").tolist()
     return replace(reading, values=reading.values.set_axis(names), samples=sheet.set_axis(names))
 
